@@ -1,0 +1,88 @@
+/* Device code and what is known about it: what src/compile makes and a backend loads. */
+#ifndef BASE_BINARY_H
+#define BASE_BINARY_H
+
+#include "base/base.h"
+
+enum target_family {
+    TARGET_NVIDIA, /* cubin, PTX and fatbin */
+    TARGET_AMD,    /* code objects */
+    TARGET_SPIRV,  /* SPIR-V, and the driver's own binaries */
+    TARGET_OPENCL, /* the driver compiles OpenCL C itself */
+};
+
+/* What code must be built for to run on a device. */
+struct target {
+    enum target_family family;
+    char architecture[64];   /* "sm_90", "gfx90a:xnack-"; may be empty for SPIR-V and OpenCL */
+    uint32_t driver_version; /* NVIDIA: as cuDriverGetVersion gives it; 0 for any driver */
+    bool fp16, fp64, images, sub_groups;
+};
+
+enum binary_format {
+    BINARY_CUBIN,
+    BINARY_PTX,
+    BINARY_FATBIN,
+    BINARY_CODE_OBJECT,
+    BINARY_SPIRV,
+    BINARY_OPENCL_C, /* source, for TARGET_OPENCL */
+    BINARY_NATIVE,   /* whatever a Level Zero or OpenCL driver gave out */
+};
+
+enum param_kind {
+    PARAM_UNKNOWN, /* a value or a pointer: only the size can be checked */
+    PARAM_INTEGER,
+    PARAM_FLOAT,
+    PARAM_BYTES, /* a struct, union or vector */
+    PARAM_POINTER,
+    PARAM_LOCAL,
+    PARAM_IMAGE,
+    PARAM_SAMPLER,
+};
+
+struct param {
+    enum param_kind kind;
+    uint32_t size;  /* of a value, in bytes; 0 if unknown */
+    bool read_only; /* a const or constant pointer, or a read_only image */
+    char *name;     /* NULL if unknown */
+    char *type;     /* as the source spells it; NULL if unknown */
+};
+
+enum {
+    /* Takes its arguments as base/portable.h describes. */
+    SIGNATURE_PORTABLE = 1 << 0,
+    /* Cannot observe its work-group, and items outside the range return at once, so the range may
+     * be rounded up to whole groups. */
+    SIGNATURE_GUARDED = 1 << 1,
+    /* Waits for the kernel before it ahead of any memory access or return, so it may be launched
+     * while that one still runs. */
+    SIGNATURE_EARLY_START = 1 << 2,
+    /* `params` is the whole list. Without this, nothing is known of the parameters. */
+    SIGNATURE_HAS_PARAMS = 1 << 3,
+};
+
+/* Owns its strings and `params`. */
+struct signature {
+    char *name;   /* as the user asks for it */
+    char *symbol; /* as the driver knows it */
+    uint32_t flags;
+    uint32_t required_group[3]; /* zeros if any size will do */
+    uint32_t param_count;       /* without the struct portable_launch */
+    struct param *params;
+};
+
+/* Owns all that it points to. `code` is followed by a NUL that `size` does not count. */
+struct binary {
+    enum binary_format format;
+    bool relocatable; /* must be linked before it can run */
+    void *code;
+    size_t size;
+    uint32_t signature_count; /* 0 if only the driver can tell */
+    struct signature *signatures;
+};
+
+/* These free the contents and leave the struct zeroed. */
+void signature_clear(struct signature *signature);
+void binary_clear(struct binary *binary);
+
+#endif

@@ -1,0 +1,6 @@
+sources += files(
+  'binary.c',
+  'clock.c',
+  'error.c',
+  'library.c',
+)

@@ -1,0 +1,35 @@
+/* How a translated OpenCL C kernel takes its arguments: the contract between the translator, whose
+ * prelude includes this file, and the backends that launch its output. Bundles store kernels built
+ * against it, so it changes only with the bundle format.
+ *
+ * The kernel's parameters are the source's, in order, then one struct portable_launch.
+ *  - A `local` pointer is an unsigned int: its byte offset in the dynamic shared memory, a multiple
+ *    of PORTABLE_LOCAL_ALIGNMENT.
+ *  - An image is a struct portable_image.
+ *  - A sampler is an unsigned int made of OpenCL C's CLK_ bits. */
+#ifndef BASE_PORTABLE_H
+#define BASE_PORTABLE_H
+
+#define PORTABLE_LOCAL_ALIGNMENT 128
+
+/* A range with more groups than a grid can hold runs as several grids, which differ in `first_id`
+ * and `first_group`. Unused dimensions have a size of 1. */
+struct portable_launch {
+    unsigned long long first_id[3]; /* the global id of the grid's first item */
+    unsigned long long offset[3];
+    unsigned long long size[3];
+    unsigned long long first_group[3];
+    unsigned int dimensions;
+};
+
+/* Addressing and filtering are done by the kernel, because a sampler may be a constant in the
+ * source, where the host cannot see it. The texture therefore reads single texels by integer
+ * position. A device without texture hardware has `address` and the pitches instead. */
+struct portable_image {
+    unsigned long long texture, surface;
+    unsigned long long address, row_pitch, slice_pitch;
+    unsigned int width, height, depth;
+    unsigned short channel_order, channel_type; /* OpenCL C's CLK_ values */
+};
+
+#endif
