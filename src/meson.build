@@ -5,6 +5,13 @@ sources = []
 source_args = ['-DGPC_VERSION="@0@"'.format(meson.project_version())]
 source_deps = []
 
+# After `sources += embed.process('fill.cl')`, "fill.cl.h" defines the string embedded_fill_cl.
+embed = generator(
+  find_program('embed.py'),
+  arguments: ['@INPUT@', '@OUTPUT@'],
+  output: '@PLAINNAME@.h',
+)
+
 subdir('base')
 subdir('compile')
 subdir('backends')
