@@ -1,0 +1,77 @@
+/* Kernels: the entry points of a module. A kernel holds no arguments and never changes, so any
+ * number of threads may launch it at once. */
+#ifndef GPUCOMPUTE_KERNEL_H
+#define GPUCOMPUTE_KERNEL_H
+
+#include <gpucompute/base.h>
+
+/* `name` is one of the module's kernel names or name expressions. Some drivers load the code only
+ * now, and wait for the kernels that are running. The kernel keeps its module alive. */
+GPC_API gpc_status gpc_kernel_create(gpc_module *module, const char *name, gpc_kernel **kernel);
+
+GPC_API void gpc_kernel_retain(gpc_kernel *kernel);
+GPC_API void gpc_kernel_release(gpc_kernel *kernel);
+
+/* The `param_count` of a kernel whose binary and driver do not describe its parameters. */
+#define GPC_PARAM_COUNT_UNKNOWN UINT32_MAX
+
+/* Its pointers are borrowed, and valid for as long as the kernel is. A figure that the driver does
+ * not give is 0. */
+typedef struct gpc_kernel_info {
+    uint32_t struct_size;
+    uint32_t param_count;
+    const char *name;
+    gpc_module *module;
+    uint64_t local_memory;             /* bytes a group, as the kernel itself declares */
+    uint64_t max_dynamic_local_memory; /* bytes a group that a launch may add to that */
+    uint64_t private_memory;           /* bytes an item, outside registers */
+    uint32_t registers;                /* an item */
+    uint32_t max_group_size;           /* in items */
+    uint32_t group_size_multiple;      /* groups run best at a multiple of this */
+    uint32_t required_group_size[3];   /* zeros if any size will do */
+} gpc_kernel_info;
+#define GPC_KERNEL_INFO(...) GPC_SIZED_(gpc_kernel_info, __VA_ARGS__)
+
+GPC_API gpc_status gpc_kernel_query(gpc_kernel *kernel, gpc_kernel_info *info);
+
+typedef uint32_t gpc_param_kind;
+enum {
+    GPC_PARAM_UNKNOWN = 0, /* a value or a pointer: only the size is checked */
+    GPC_PARAM_INTEGER = 1,
+    GPC_PARAM_FLOAT = 2,
+    GPC_PARAM_BYTES = 3,   /* a struct, union or vector */
+    GPC_PARAM_POINTER = 4, /* takes a pointer or a buffer */
+    GPC_PARAM_LOCAL = 5,
+    GPC_PARAM_IMAGE = 6,
+    GPC_PARAM_SAMPLER = 7,
+};
+
+/* Its strings are valid for as long as the kernel is, and are empty where nothing is known. */
+typedef struct gpc_param_info {
+    uint32_t struct_size;
+    gpc_param_kind kind;
+    const char *name;
+    const char *type;
+    uint32_t size;      /* of a value, in bytes; 0 if unknown */
+    uint32_t read_only; /* 1 for a const or constant pointer and a read_only image */
+} gpc_param_info;
+#define GPC_PARAM_INFO(...) GPC_SIZED_(gpc_param_info, __VA_ARGS__)
+
+GPC_API gpc_status gpc_kernel_query_param(gpc_kernel *kernel, uint32_t index, gpc_param_info *info);
+
+typedef struct gpc_occupancy_info {
+    uint32_t struct_size;
+    uint32_t group_size; /* in items: the one that was asked about, or the suggested one */
+    /* How many such groups one compute unit runs at once. An estimate from the device's limits
+     * where the driver cannot tell; 0 if the group does not fit. */
+    uint32_t groups_per_unit;
+    uint32_t groups; /* on the whole device, which is the most that a cooperative launch can have */
+} gpc_occupancy_info;
+#define GPC_OCCUPANCY_INFO(...) GPC_SIZED_(gpc_occupancy_info, __VA_ARGS__)
+
+/* How well groups of `group_size` items, each with `local_bytes` of dynamic local memory, fill the
+ * device. A `group_size` of 0 asks for the size that fills it best. */
+GPC_API gpc_status gpc_kernel_query_occupancy(gpc_kernel *kernel, uint32_t group_size,
+                                              size_t local_bytes, gpc_occupancy_info *info);
+
+#endif
