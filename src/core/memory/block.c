@@ -1,0 +1,155 @@
+#include "core/memory/block.h"
+
+#include "base/error.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+/* A fill repeats at most this much at once, so that what it reads stays in the nearest cache. */
+enum { FILL_STRIDE = 16 << 10 };
+
+static gpc_status too_large(const char *name)
+{
+    return error_set(GPC_ERROR_INVALID_ARGUMENT, "the size of the block at `%s` overflows", name);
+}
+
+gpc_status block_set_pitches(struct native_pitched *block, const gpc_pitched *given,
+                             const gpc_extent *extent, const char *name)
+{
+    uint64_t row = given->row_pitch ? given->row_pitch : extent->width;
+    if (row < extent->width)
+        return error_set(GPC_ERROR_INVALID_ARGUMENT,
+                         "the row pitch of `%s` (%" PRIu64 ") is smaller than a row (%" PRIu64
+                         " bytes)",
+                         name, row, extent->width);
+    uint64_t rows, all;
+    if (__builtin_mul_overflow(row, extent->height, &rows))
+        return too_large(name);
+    uint64_t slice = given->slice_pitch ? given->slice_pitch : rows;
+    if (slice < rows)
+        return error_set(GPC_ERROR_INVALID_ARGUMENT,
+                         "the slice pitch of `%s` (%" PRIu64 ") is smaller than a slice (%" PRIu64
+                         " bytes)",
+                         name, slice, rows);
+    if (slice % row != 0)
+        return error_set(GPC_ERROR_INVALID_ARGUMENT,
+                         "the slice pitch of `%s` (%" PRIu64
+                         ") is not a multiple of its row pitch (%" PRIu64 ")",
+                         name, slice, row);
+    if (__builtin_mul_overflow(slice, extent->depth, &all) || all > PTRDIFF_MAX)
+        return too_large(name);
+    block->row_pitch = row;
+    block->slice_pitch = slice;
+    return GPC_OK;
+}
+
+static uintptr_t row_start(const struct native_pitched *block, const gpc_extent *extent,
+                           uint64_t row)
+{
+    return (uintptr_t)block->pointer + row / extent->height * block->slice_pitch +
+           row % extent->height * block->row_pitch;
+}
+
+bool blocks_overlap(const struct native_pitched *a, const struct native_pitched *b,
+                    const gpc_extent *extent)
+{
+    if ((uintptr_t)a->pointer + block_span(a, extent) <= (uintptr_t)b->pointer ||
+        (uintptr_t)b->pointer + block_span(b, extent) <= (uintptr_t)a->pointer)
+        return false;
+    /* Each block's rows are in address order, so one merging pass meets every near pair. */
+    uint64_t rows = extent->height * extent->depth;
+    for (uint64_t row_a = 0, row_b = 0; row_a < rows && row_b < rows;) {
+        uintptr_t start_a = row_start(a, extent, row_a);
+        uintptr_t start_b = row_start(b, extent, row_b);
+        if (start_a + extent->width <= start_b)
+            row_a++;
+        else if (start_b + extent->width <= start_a)
+            row_b++;
+        else
+            return true;
+    }
+    return false;
+}
+
+void blocks_flatten(struct native_pitched *a, struct native_pitched *b, gpc_extent *extent)
+{
+    if (extent->height == 1) {
+        a->row_pitch = a->slice_pitch;
+        b->row_pitch = b->slice_pitch;
+    }
+    if (a->slice_pitch == a->row_pitch * extent->height &&
+        b->slice_pitch == b->row_pitch * extent->height)
+        *extent = (gpc_extent){extent->width, extent->height * extent->depth, 1};
+    if (a->row_pitch == extent->width && b->row_pitch == extent->width) {
+        *extent = (gpc_extent){extent->width * extent->height, extent->depth, 1};
+        a->row_pitch = a->slice_pitch;
+        b->row_pitch = b->slice_pitch;
+    }
+    if (extent_is_row(extent))
+        a->row_pitch = b->row_pitch = extent->width;
+    if (extent->depth == 1) {
+        a->slice_pitch = a->row_pitch * extent->height;
+        b->slice_pitch = b->row_pitch * extent->height;
+    }
+}
+
+static uint64_t divide_up(uint64_t value, uint64_t divisor)
+{
+    return (value - 1) / divisor + 1;
+}
+
+struct tiling tiling_of(const gpc_extent *whole, uint64_t max_piece_bytes)
+{
+    struct tiling tiling = {.whole = *whole};
+    gpc_extent *piece = &tiling.piece;
+    piece->width = min_u64(whole->width, max_piece_bytes);
+    piece->height = min_u64(whole->height, max_piece_bytes / piece->width);
+    piece->depth = min_u64(whole->depth, max_piece_bytes / (piece->width * piece->height));
+    tiling.across = divide_up(whole->width, piece->width);
+    tiling.down = divide_up(whole->height, piece->height);
+    tiling.count = tiling.across * tiling.down * divide_up(whole->depth, piece->depth);
+    return tiling;
+}
+
+void tiling_piece(const struct tiling *tiling, uint64_t index, gpc_origin *origin,
+                  gpc_extent *extent)
+{
+    origin->x = index % tiling->across * tiling->piece.width;
+    origin->y = index / tiling->across % tiling->down * tiling->piece.height;
+    origin->z = index / tiling->across / tiling->down * tiling->piece.depth;
+    extent->width = min_u64(tiling->piece.width, tiling->whole.width - origin->x);
+    extent->height = min_u64(tiling->piece.height, tiling->whole.height - origin->y);
+    extent->depth = min_u64(tiling->piece.depth, tiling->whole.depth - origin->z);
+}
+
+void block_copy(const struct native_pitched *to, const struct native_pitched *from,
+                const gpc_extent *extent)
+{
+    for (gpc_origin row = {0}; row.z < extent->depth; row.z++)
+        for (row.y = 0; row.y < extent->height; row.y++)
+            memcpy(block_at(to, row).pointer, block_at(from, row).pointer, extent->width);
+}
+
+static void fill_row(char *row, size_t width, const char *pattern, size_t pattern_size,
+                     size_t phase)
+{
+    size_t head = min_u64(width, pattern_size - phase);
+    size_t filled = min_u64(width, pattern_size);
+    memcpy(row, pattern + phase, head);
+    memcpy(row + head, pattern, filled - head);
+    for (size_t stride = filled; filled < width;) {
+        size_t step = min_u64(stride, width - filled);
+        memcpy(row + filled, row, step);
+        filled += step;
+        if (stride < FILL_STRIDE)
+            stride = filled;
+    }
+}
+
+void block_fill(const struct native_pitched *to, const gpc_extent *extent, const void *pattern,
+                size_t pattern_size, size_t phase)
+{
+    for (gpc_origin row = {0}; row.z < extent->depth; row.z++)
+        for (row.y = 0; row.y < extent->height; row.y++)
+            fill_row(block_at(to, row).pointer, extent->width, pattern, pattern_size, phase);
+}
