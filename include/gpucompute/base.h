@@ -22,7 +22,12 @@
 #ifdef __cplusplus
 #define GPC_API extern "C" __attribute__((visibility("default")))
 #define GPC_SIZED_(type, ...)                                                                      \
-    (__extension__ type{.struct_size = sizeof(type), __VA_ARGS__})
+    (*gpc_address_(__extension__ type{.struct_size = sizeof(type), __VA_ARGS__}))
+/* What C gets from a compound literal, until the end of the full expression. */
+extern "C++" template <typename T> inline T *gpc_address_(T &&temporary)
+{
+    return &temporary;
+}
 #else
 #define GPC_API extern __attribute__((visibility("default")))
 #define GPC_SIZED_(type, ...) ((type){.struct_size = sizeof(type), __VA_ARGS__})
@@ -67,6 +72,13 @@ enum {
 #define GPC_STATUS_VALUE_(name, value, meaning) name = (value),
     GPC_STATUSES(GPC_STATUS_VALUE_)
 #undef GPC_STATUS_VALUE_
+};
+
+/* Who destroys a native object that a `wrap` function is given. If the call fails, the caller. */
+typedef uint32_t gpc_ownership;
+enum {
+    GPC_BORROWED = 0, /* the caller, once the wrapper is released and its work has ended */
+    GPC_OWNED = 1,    /* the library */
 };
 
 /* The name of a status, such as "GPC_ERROR_LIMIT". The text is static. */

@@ -3,4 +3,6 @@ sources += files(
   'clock.c',
   'error.c',
   'library.c',
+  'log.c',
+  'setting.c',
 )

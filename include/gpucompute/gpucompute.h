@@ -1,0 +1,19 @@
+/* The whole API. base.h has the conventions that hold throughout. */
+#ifndef GPUCOMPUTE_GPUCOMPUTE_H
+#define GPUCOMPUTE_GPUCOMPUTE_H
+
+#include <gpucompute/base.h>
+#include <gpucompute/buffer.h>
+#include <gpucompute/context.h>
+#include <gpucompute/device.h>
+#include <gpucompute/event.h>
+#include <gpucompute/graph.h>
+#include <gpucompute/image.h>
+#include <gpucompute/interop.h>
+#include <gpucompute/kernel.h>
+#include <gpucompute/launch.h>
+#include <gpucompute/memory.h>
+#include <gpucompute/module.h>
+#include <gpucompute/queue.h>
+
+#endif

@@ -1,0 +1,190 @@
+/* The whole contract between the core and a backend.
+ *
+ * A backend turns each slot into its driver's calls. It has no reference counts, wait lists, pools
+ * or argument checks: the core has validated everything against the device's description. A slot
+ * that fails sets the error text. GPC_ERROR_DEVICE_LOST means that no work of that device will ever
+ * run again, and the destroy slots must still work afterwards. A slot marked optional may be NULL.
+ *
+ * Any thread may call any slot, and finds its own current context or device unchanged afterwards.
+ * Calls that add to one stream come from one thread at a time. Whatever they add runs without a
+ * flush, and they keep none of the pointers to descriptions, arguments or patterns.
+ *
+ * The core destroys a device last, and a stream, module, image or graph only when its work has
+ * ended. Each backend defines the native_ structs for itself. */
+#ifndef BACKENDS_BACKEND_H
+#define BACKENDS_BACKEND_H
+
+#include "backends/memory_slots.h"
+#include "backends/module_slots.h"
+#include "base/binary.h"
+
+#include <gpucompute/device.h>
+#include <gpucompute/interop.h>
+#include <gpucompute/launch.h>
+
+struct native_device;
+struct native_stream;
+struct native_fence;
+struct native_kernel;
+struct native_graph;
+
+struct device_description {
+    gpc_device_info info; /* the core fills in struct_size, backend and backend_index */
+    struct target target;
+    bool chooses_group; /* a launch may leave its group size to the driver */
+};
+
+struct device_slots {
+    /* `index` is below the count that `initialize` gave, or came from `partition`. This makes no
+     * native context. `description` arrives zeroed. */
+    gpc_status (*describe)(uint32_t index, struct device_description *description);
+    /* Optional. Gives an index for each of `count` equal parts, the same ones every time. */
+    gpc_status (*partition)(uint32_t index, uint32_t count, uint32_t *indices);
+    /* Whether kernels on the first can use the device memory of the second. Optional: never. */
+    bool (*can_access)(uint32_t index, uint32_t peer);
+
+    /* Called on first use, once for each context that has the device. */
+    gpc_status (*open)(uint32_t index, struct native_device **device);
+    /* Opens around the caller's native context, and finds the device's index. */
+    gpc_status (*wrap)(const gpc_native_device *native, bool owned, uint32_t *index,
+                       struct native_device **device);
+    /* With `disown`, a context that was wrapped as owned is left alone after all. */
+    void (*close)(struct native_device *device, bool disown);
+    /* Sets `platform`, `device` and `context`. */
+    void (*get_native)(struct native_device *device, gpc_native_device *native);
+
+    /* All optional. GPC_ERROR_UNSUPPORTED where only some drivers or limits allow it. */
+    gpc_status (*free_memory)(struct native_device *device, uint64_t *bytes);
+    gpc_status (*get_limit)(struct native_device *device, gpc_limit limit, uint64_t *bytes);
+    gpc_status (*set_limit)(struct native_device *device, gpc_limit limit, uint64_t bytes);
+};
+
+enum {
+    STREAM_TIMED = 1 << 0,    /* will be given FENCE_TIMED fences */
+    STREAM_BLOCKING = 1 << 1, /* `finish` sleeps instead of spinning */
+    /* Gets only linear copies, waits and signals, so it may be on a copy engine. */
+    STREAM_TRANSFER = 1 << 2,
+};
+
+struct stream_slots {
+    gpc_status (*create)(struct native_device *device, uint32_t flags, gpc_priority priority,
+                         struct native_stream **stream);
+    gpc_status (*wrap)(struct native_device *device, void *native, bool owned, uint32_t flags,
+                       struct native_stream **stream);
+    void (*destroy)(struct native_stream *stream);
+    /* Others may add to the stream from now on. Counts as adding to it. */
+    void *(*get_native)(struct native_stream *stream);
+
+    /* These two cover what was added before the call, and may be called while another thread adds
+     * more. `query` gives GPC_PENDING, with no error text, if some of it has not ended. */
+    gpc_status (*finish)(struct native_stream *stream);
+    gpc_status (*query)(struct native_stream *stream);
+
+    /* The fence completes when all that is on the stream has. */
+    gpc_status (*signal)(struct native_stream *stream, struct native_fence *fence);
+    /* What is added later waits for the fence's latest signal, which is already on a stream. */
+    gpc_status (*wait)(struct native_stream *stream, struct native_fence *fence);
+    /* Whether streams of `device` can wait for fences of `other`, which is another device of this
+     * backend. Optional: never. */
+    bool (*can_wait)(struct native_device *device, struct native_device *other);
+
+    /* Calls `work` with the native stream, and with its context current. If `work` fails, gives its
+     * status and leaves the error text alone. */
+    gpc_status (*run_native)(struct native_stream *stream, gpc_native_work work, void *user,
+                             struct native_fence *signal);
+};
+
+enum {
+    FENCE_TIMED = 1 << 0,    /* notes when the operation that signals it starts and ends */
+    FENCE_BLOCKING = 1 << 1, /* `wait` sleeps instead of spinning */
+    FENCE_EXPORTED = 1 << 2, /* for `export_token`; never timed, and signalled once */
+};
+
+#define FENCE_TOKEN_SIZE 96
+
+/* A fence is signalled by `stream.signal`, or by any operation that is given it as `signal`, on any
+ * stream of its device. It may be signalled again or destroyed at any time, even before it has
+ * completed: waits that are already on streams keep the signal that they were given. It is queried
+ * and waited for only after a signal, by any number of threads, and never during another signal. */
+struct fence_slots {
+    gpc_status (*create)(struct native_device *device, uint32_t flags, struct native_fence **fence);
+    gpc_status (*wrap)(struct native_device *device, void *native, bool owned,
+                       struct native_fence **fence);
+    void (*destroy)(struct native_fence *fence);
+    void *(*get_native)(struct native_fence *fence);
+
+    /* GPC_PENDING has no error text. After GPC_OK the host sees what the work wrote. */
+    gpc_status (*query)(struct native_fence *fence);
+    gpc_status (*wait)(struct native_fence *fence);
+    /* Of a complete FENCE_TIMED fence, on the clock of clock_now(), however old the process is. */
+    gpc_status (*times)(struct native_fence *fence, uint64_t *started_ns, uint64_t *ended_ns);
+
+    /* With GPC_CAN_IPC_EVENTS. A token is FENCE_TOKEN_SIZE bytes. */
+    gpc_status (*export_token)(struct native_fence *fence, void *token);
+    gpc_status (*import_token)(struct native_device *device, const void *token,
+                               struct native_fence **fence);
+};
+
+struct launch {
+    struct native_kernel *kernel;
+    /* As the user gave them, except that a buffer has become a GPC_ARG_POINTER, and that an image
+     * or sampler points to a pointer to the native one. A last GPC_ARG_LOCAL that is not one of the
+     * kernel's parameters is its dynamic shared memory. */
+    const gpc_arg *args;
+    uint32_t arg_count;
+    /* Not empty. Past `dimensions`, sizes and groups are 1 and offsets 0; so are clusters, unless
+     * all are 0. The group is all 0 only with `chooses_group`, and divides the size unless the
+     * kernel has SIGNATURE_GUARDED. */
+    gpc_range range;
+    /* How many groups cover the range. Past max_grid, the backend splits the launch if it can do so
+     * unseen, and otherwise gives GPC_ERROR_LIMIT before running any of it. */
+    uint64_t groups[3];
+};
+
+/* With GPC_CAN_NATIVE_GRAPHS. If building fails, the core destroys the graph and replays itself. */
+struct graph_slots {
+    /* `recorder` is the graph's own. Launches, copies and fills that are added to it, always
+     * without a fence, go into the graph. */
+    gpc_status (*begin)(struct native_device *device, struct native_graph **graph,
+                        struct native_stream **recorder);
+    /* Starts the next step, numbered from 0, which follows the earlier steps in `after`. What is
+     * added until the next call, possibly nothing, belongs to it and runs in order. */
+    gpc_status (*step)(struct native_graph *graph, const uint32_t *after, uint32_t count);
+    gpc_status (*end)(struct native_graph *graph);
+    /* Also of a graph that has not been ended. */
+    void (*destroy)(struct native_graph *graph);
+
+    /* The core orders each replay after the last, but may add it while that one runs. */
+    gpc_status (*launch)(struct native_stream *stream, struct native_graph *graph,
+                         struct native_fence *signal);
+    /* Optional. Replaces a step that is one launch of the same kernel. Replays that are already on
+     * streams keep their values. If it fails, the core builds a new graph. */
+    gpc_status (*update)(struct native_graph *graph, uint32_t step, const struct launch *launch);
+};
+
+struct backend {
+    /* Called once in a process. Loads the driver and counts its devices. With no library, a stub,
+     * a driver that is too old or no device, the error text says which. */
+    gpc_status (*initialize)(uint32_t *device_count);
+
+    struct device_slots device;
+    struct stream_slots stream;
+    struct fence_slots fence;
+    struct memory_slots memory;
+    struct module_slots module;
+    gpc_status (*launch)(struct native_stream *stream, const struct launch *launch,
+                         struct native_fence *signal);
+    struct graph_slots graph;
+};
+
+/* A row of the one table that names the backends, in the order of preference. */
+struct backend_entry {
+    const char *name;
+    const struct backend *backend; /* NULL if the library was built without it */
+};
+
+#define BACKEND_LIMIT 8
+extern const struct backend_entry backend_table[];
+extern const uint32_t backend_table_size;
+
+#endif

@@ -1,0 +1,15 @@
+#include "backends/backend.h"
+
+/* Weak, so that one that the build leaves out is NULL. */
+#define OPTIONAL_BACKEND extern const struct backend __attribute__((weak, visibility("hidden")))
+OPTIONAL_BACKEND cuda_backend, hip_backend, level_zero_backend, opencl_backend;
+
+const struct backend_entry backend_table[] = {
+    {"cuda", &cuda_backend},
+    {"hip", &hip_backend},
+    {"level_zero", &level_zero_backend},
+    {"opencl", &opencl_backend},
+};
+const uint32_t backend_table_size = COUNT_OF(backend_table);
+
+_Static_assert(COUNT_OF(backend_table) <= BACKEND_LIMIT, "raise BACKEND_LIMIT");

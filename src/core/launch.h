@@ -1,0 +1,27 @@
+#ifndef CORE_LAUNCH_H
+#define CORE_LAUNCH_H
+
+#include "core/command.h"
+
+struct launch_rules;
+
+/* A launch whose range and arguments have been checked against the kernel's signature. */
+struct launch_command {
+    struct command command;
+    gpc_kernel *kernel;
+    struct launch launch;
+};
+
+/* Its arguments are ready for the backend. */
+extern const struct command_type launch_type;
+/* Some are handles of buffers, images or samplers, which a kept copy references. */
+extern const struct command_type launch_with_handles_type;
+
+/* What makes checking a launch quick, from a kernel that is otherwise made. The caller frees it. */
+gpc_status launch_rules_create(const gpc_kernel *kernel, struct launch_rules **rules);
+
+/* Checks everything and fills `command`, which points into `args`. */
+gpc_status launch_prepare(gpc_device *device, gpc_kernel *kernel, const gpc_range *range,
+                          const gpc_arg_list *args, struct launch_command *command);
+
+#endif

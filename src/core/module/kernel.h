@@ -1,0 +1,20 @@
+#ifndef CORE_MODULE_KERNEL_H
+#define CORE_MODULE_KERNEL_H
+
+#include "core/launch.h"
+
+/* Is used_by_work. */
+extern const struct object_type kernel_type;
+
+/* Constant once made. */
+struct gpc_kernel {
+    struct object object;
+    gpc_device *device;
+    struct native_kernel *native;
+    struct launch_rules *rules;
+    struct signature signature;
+    struct kernel_attributes attributes; /* with max_dynamic_local_memory filled in */
+    gpc_module *module;
+};
+
+#endif

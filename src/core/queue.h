@@ -1,0 +1,65 @@
+#ifndef CORE_QUEUE_H
+#define CORE_QUEUE_H
+
+#include "core/command.h"
+#include "core/lane.h"
+
+extern const struct object_type queue_type;
+
+struct gpc_queue {
+    struct object object;
+    gpc_device *device; /* open */
+    uint32_t flags;     /* GPC_QUEUE_ */
+    gpc_priority priority;
+    bool timed;
+    uint32_t trace_id;
+    struct list link; /* in horizon.queues */
+
+    /* Events that wait for reuse, with their fences. Any thread pushes onto `returned`. */
+    _Atomic(gpc_event *) returned;
+    atomic_uint returned_count; /* roughly */
+
+    pthread_mutex_t lock; /* guards the rest */
+    bool direct;          /* a command with no wait list can go straight to lanes[0] */
+    bool busy;            /* counted in horizon.busy_queues */
+    bool exposed;         /* others may add to its stream */
+    gpc_event *gate;      /* referenced; later commands follow it */
+    struct list held;     /* its nodes, oldest first */
+    uint64_t tickets;     /* how many it has ever held */
+    struct failure *failure;
+    gpc_graph *recording;
+    gpc_event *spare;
+    uint32_t turn; /* of independent commands among the lanes */
+    struct lane lanes[LANE_LIMIT];
+};
+
+/* A queue with one library reference, for object_unref(). */
+gpc_status queue_create(gpc_device *device, uint32_t flags, gpc_priority priority,
+                        gpc_queue **queue);
+
+/* The same with no stream yet. */
+gpc_status queue_create_bare(gpc_device *device, const gpc_queue_desc *desc, gpc_queue **queue);
+
+/* gpc_queue_finish(). */
+gpc_status queue_finish(gpc_queue *queue);
+
+/* Whether it is recording a graph. Takes its lock. */
+bool queue_is_recording(gpc_queue *queue);
+
+/* Under its lock: stops counting it as busy, if it is known not to be. */
+void queue_note_progress(gpc_queue *queue);
+
+static inline bool queue_is_in_order(const gpc_queue *queue)
+{
+    return !(queue->flags & GPC_QUEUE_OUT_OF_ORDER);
+}
+
+/* The first check of a public gpc_enqueue_ function. */
+static inline gpc_status enqueue_begin(gpc_queue *queue, gpc_event **done)
+{
+    if (done)
+        *done = NULL;
+    return object_check(queue, &queue_type);
+}
+
+#endif
