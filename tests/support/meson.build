@@ -1,0 +1,29 @@
+support_library = static_library(
+  'support',
+  files('assertions.c', 'child.c', 'fixture.c', 'guards.c', 'modules.c'),
+  dependencies: cmocka,
+  include_directories: public_includes,
+)
+
+# The fixture alone, for a program that links `internal_dep` instead of the shared library.
+fixture_dep = declare_dependency(
+  compile_args: '-Wno-unused-parameter',
+  dependencies: [cmocka, threads, libm],
+  include_directories: [public_includes, include_directories('.')],
+  link_with: support_library,
+)
+support_dep = declare_dependency(dependencies: [fixture_dep, gpucompute_dep])
+
+add_test_setup(
+  'default',
+  is_default: true,
+  env: {
+    'ASAN_OPTIONS': 'allocator_may_return_null=1:protect_shadow_gap=0',
+    'GPUCOMPUTE_CACHE_DIR': meson.project_build_root() / 'test-cache',
+    'LSAN_OPTIONS': 'print_suppressions=0:suppressions="@0@"'.format(
+      meson.current_source_dir() / 'leaks.supp',
+    ),
+    'TSAN_OPTIONS': 'allocator_may_return_null=1',
+    'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1',
+  },
+)
