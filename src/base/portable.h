@@ -20,6 +20,9 @@ struct portable_launch {
     unsigned long long size[3];
     unsigned long long first_group[3];
     unsigned int dimensions;
+    /* Nonzero if `size` is a multiple of the group's size on every axis. It spares a guarded kernel
+     * its range check, which is longer than the rest of a small one. */
+    unsigned int whole_groups;
 };
 
 /* Addressing and filtering are done by the kernel, because a sampler may be a constant in the

@@ -13,6 +13,12 @@ struct prelude_name {
 /* OpenCL C's predefined constants and feature macros, as directives for the preprocessor. */
 const char *prelude_macros(void);
 
+/* Changes whenever any text that the prelude gives does: for cache keys. */
+uint64_t prelude_version(void);
+
+/* Whether the prelude has a function, type or macro of this name. */
+bool prelude_defines(struct prelude_name name);
+
 /* Whether the built-in function takes the launch as a hidden first argument. */
 bool prelude_takes_launch(struct prelude_name name);
 

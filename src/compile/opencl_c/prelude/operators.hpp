@@ -1,0 +1,144 @@
+/* The operators on vectors, and the vector types' names, which bring them in. */
+
+//: __vector_operators
+template <class... A> constexpr bool __any_vector = ((__width<A> != 1) || ...);
+template <class A, class B> using __if_vector = __only_if<__any_vector<A, B>>;
+
+/* Declares `result`, gives each of its components `i` the value, and returns it. */
+#define __CL_RETURN_LANES(R, ...)                                                                  \
+    R result{};                                                                                    \
+    __CL_UNROLL                                                                                    \
+    for (int i = 0; i < __width<R>; i++)                                                           \
+        result.__at[i] = __element<R>(__VA_ARGS__);                                                \
+    return result;
+
+template <class V> using __mask_like = __vector<__signed_like<__element<V>>, __width<V>>;
+
+#define __CL_BINARY(op, Result, ...)                                                               \
+    template <class A, class B, class = __if_vector<A, B>>                                         \
+    __CL_CONSTEXPR auto operator op(A a, B b)                                                      \
+    {                                                                                              \
+        using V = __common<A, B>;                                                                  \
+        using T = __element<V>;                                                                    \
+        static_assert(__is_real<T> || !(__is_real<__element<A>> || __is_real<__element<B>>),       \
+                      "a floating-point operand cannot be combined with an integer vector");       \
+        __CL_RETURN_LANES(Result, __VA_ARGS__)                                                     \
+    }
+/* The target is a vector, or some components of one. */
+#define __CL_ASSIGNING(op, ...)                                                                    \
+    __CL_BINARY(op, V, __VA_ARGS__)                                                                \
+    template <class Target, class B>                                                               \
+    __CL_FUNCTION auto operator op##=(Target &&target, B b)->decltype(__value_of(target))          \
+    {                                                                                              \
+        return target = __value_of(target) op b;                                                   \
+    }
+#define __CL_ARITHMETIC(op) __CL_ASSIGNING(op, T(__lane(a, i)) op T(__lane(b, i)))
+#define __CL_SHIFT(op) __CL_ASSIGNING(op, T(__lane(a, i)) op(__lane(b, i) & (8 * sizeof(T) - 1)))
+#define __CL_COMPARISON(op) __CL_BINARY(op, __mask_like<V>, -(T(__lane(a, i)) op T(__lane(b, i))))
+
+#define __CL_UNARY(op, Result, ...)                                                                \
+    template <class T, int N> __CL_CONSTEXPR auto operator op(__vector<T, N> a)                    \
+    {                                                                                              \
+        using V = __vector<T, N>;                                                                  \
+        __CL_RETURN_LANES(Result, __VA_ARGS__)                                                     \
+    }
+#define __CL_STEP(op, amount)                                                                      \
+    template <class Target>                                                                        \
+    __CL_FUNCTION auto operator op(Target &&target)->decltype(__value_of(target))                  \
+    {                                                                                              \
+        return target += amount;                                                                   \
+    }                                                                                              \
+    template <class Target>                                                                        \
+    __CL_FUNCTION auto operator op(Target &&target, int)->decltype(__value_of(target))             \
+    {                                                                                              \
+        auto before = __value_of(target);                                                          \
+        target += amount;                                                                          \
+        return before;                                                                             \
+    }
+
+template <class T, int N> __CL_FUNCTION __vector<T, N> __value_of(const __vector<T, N> &vector)
+{
+    return vector;
+}
+
+__CL_ARITHMETIC(+)
+__CL_ARITHMETIC(-)
+__CL_ARITHMETIC(*)
+__CL_ARITHMETIC(/)
+__CL_ARITHMETIC(%)
+__CL_ARITHMETIC(&)
+__CL_ARITHMETIC(|)
+__CL_ARITHMETIC(^)
+__CL_SHIFT(<<)
+__CL_SHIFT(>>)
+__CL_COMPARISON(==)
+__CL_COMPARISON(!=)
+__CL_COMPARISON(<)
+__CL_COMPARISON(>)
+__CL_COMPARISON(<=)
+__CL_COMPARISON(>=)
+__CL_COMPARISON(&&)
+__CL_COMPARISON(||)
+__CL_UNARY(+, V, a.__at[i])
+__CL_UNARY(-, V, -a.__at[i])
+__CL_UNARY(~, V, ~a.__at[i])
+__CL_UNARY(!, __mask_like<V>, -!a.__at[i])
+__CL_STEP(++, 1)
+__CL_STEP(--, -1)
+
+//: __CL_VECTOR_TYPE
+/* The last argument, like these two names, is there to bring in the part that defines it. */
+#define __CL_VECTOR_PARTS __vector_definition __vector_operators
+#define __CL_VECTOR_TYPE(name, T, N, part) using name = __vector<T, N>;
+__CL_VECTOR_TYPE($type$n, $type, $n, __components_$n)
+
+//: __count
+/* A shift count. OpenCL C uses only as many of its bits as the left operand's width needs. */
+template <class T> struct __shift_count {
+    T __amount;
+};
+
+template <class T> __CL_CONSTEXPR auto __count(T amount)
+{
+    if constexpr (__width<T> == 1)
+        return __shift_count<T>{amount};
+    else
+        return amount;
+}
+
+#define __CL_COUNTED_SHIFT(op)                                                                     \
+    template <class A, class T> __CL_CONSTEXPR auto operator op(A a, __shift_count<T> count)       \
+    {                                                                                              \
+        if constexpr (__width<A> == 1)                                                             \
+            return a op(count.__amount & (8 * sizeof(+a) - 1));                                    \
+        else                                                                                       \
+            return a op count.__amount;                                                            \
+    }                                                                                              \
+    template <class A, class T> __CL_FUNCTION auto operator op##=(A &&a, __shift_count<T> count)   \
+    {                                                                                              \
+        return a = +a op count;                                                                    \
+    }
+__CL_COUNTED_SHIFT(<<)
+__CL_COUNTED_SHIFT(>>)
+
+//: __choose
+/* ?: for a condition that may be a vector, whose components choose by their highest bit. */
+template <class C, class Then, class Else>
+__CL_FUNCTION auto __choose(C condition, Then then, Else otherwise)
+{
+    if constexpr (__width<C> == 1 && __same<decltype(then()), decltype(otherwise())>) {
+        return condition ? then() : otherwise();
+    } else {
+        using Both = __common<decltype(then()), decltype(otherwise())>;
+        if constexpr (__width<C> == 1) {
+            return condition ? Both(then()) : Both(otherwise());
+        } else {
+            __vector<__element<Both>, __width<C>> result = otherwise(), chosen = then();
+            __CL_UNROLL
+            for (int i = 0; i < __width<C>; i++)
+                if (__signed_like<__element<C>>(condition.__at[i]) < 0)
+                    result.__at[i] = chosen.__at[i];
+            return result;
+        }
+    }
+}

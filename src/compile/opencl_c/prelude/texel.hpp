@@ -1,0 +1,204 @@
+/* Loads and stores of single texels, inside the image, with their channels in memory order. */
+
+//: image1d_t image2d_t image3d_t __image
+template <int dimensions> struct __image : ::portable_image {
+};
+using image1d_t = __image<1>;
+using image2d_t = __image<2>;
+using image3d_t = __image<3>;
+
+//: __channel_count __channel_size __order_a __order_ra __order_bgra __order_argb __order_intensity
+//: __order_luminance __type_snorm_8 __type_unorm_16 __type_half __type_float __has_sign
+enum {
+    __order_a = 0x10B1,
+    __order_rg,
+    __order_ra,
+    __order_rgba = 0x10B5,
+    __order_bgra,
+    __order_argb,
+    __order_intensity,
+    __order_luminance,
+};
+enum {
+    __type_snorm_8 = 0x10D0,
+    __type_snorm_16,
+    __type_unorm_8,
+    __type_unorm_16,
+    __type_signed_8 = 0x10D7,
+    __type_signed_16,
+    __type_signed_32,
+    __type_unsigned_8,
+    __type_unsigned_16,
+    __type_unsigned_32,
+    __type_half,
+    __type_float,
+};
+
+__CL_FUNCTION int __channel_count(int order)
+{
+    return order >= __order_rgba && order <= __order_argb ? 4
+           : order == __order_rg || order == __order_ra   ? 2
+                                                          : 1;
+}
+
+__CL_FUNCTION int __channel_size(int type)
+{
+    if (type == __type_signed_32 || type == __type_unsigned_32 || type == __type_float)
+        return 4;
+    return type == __type_snorm_8 || type == __type_unorm_8 || type == __type_signed_8 ||
+                   type == __type_unsigned_8
+               ? 1
+               : 2;
+}
+
+__CL_FUNCTION bool __has_sign(int type)
+{
+    return type <= __type_snorm_16 || (type >= __type_signed_8 && type <= __type_signed_32);
+}
+
+//: __channel_highest __texel_address
+/* The largest value of a channel that holds an integer, or of one that stands for 1.0. */
+__CL_FUNCTION uint __channel_highest(int type)
+{
+    return ~0u >> (32 - 8 * __channel_size(type) + __has_sign(type));
+}
+
+__CL_FUNCTION char *__texel_address(const ::portable_image &image, int4 at)
+{
+    size_t size = __channel_count(image.channel_order) * __channel_size(image.channel_type);
+    return (char *)(image.address + at.z * image.slice_pitch + at.y * image.row_pitch +
+                    at.x * size);
+}
+
+//: __load_texel
+#ifdef __AMDGCN__
+template <class T> __CL_FUNCTION T __decode_channel(int type, const char *texel, int channel)
+{
+    int size = __channel_size(type), unused = 32 - 8 * size;
+    const char *place = texel + channel * size;
+    uint raw = size == 1   ? *(const uchar *)place
+               : size == 2 ? *(const ushort *)place
+                           : *(const uint *)place;
+    int whole = __has_sign(type) ? int(raw << unused) >> unused : int(raw);
+    if constexpr (__is_real<T>)
+        return type == __type_float  ? as_float(raw)
+               : type == __type_half ? __half_value(ushort(raw))
+                                     : fmax(float(whole) / float(__channel_highest(type)), -1.0f);
+    else
+        return T(whole);
+}
+
+template <class T, int D>
+__CL_FUNCTION __vector<T, 4> __load_texel(const __image<D> &image, int4 at)
+{
+    if (image.address) {
+        __vector<T, 4> texel = 0;
+        __CL_UNROLL
+        for (int i = 0; i < 4; i++)
+            if (i < __channel_count(image.channel_order))
+                texel[i] = __decode_channel<T>(image.channel_type, __texel_address(image, at), i);
+        return texel;
+    }
+    auto object = (__attribute__((address_space(4))) uint *)image.texture;
+    return __reinterpret<__vector<T, 4>>(
+        D == 1   ? ::__ockl_image_load_1D(object, at.x)
+        : D == 2 ? ::__ockl_image_load_2D(object, {at.x, at.y})
+                 : ::__ockl_image_load_3D(object, {at.x, at.y, at.z, 0}));
+}
+#else
+/* Volatile, so that no read moves above the wait at the kernel's entry. */
+#define __CL_TEXTURE_FETCH(shape, kind, place)                                                     \
+    asm volatile("tex." shape ".v4." kind ".s32 {%0, %1, %2, %3}, [%4, " place "];"                \
+                 : "=r"(bits.x), "=r"(bits.y), "=r"(bits.z), "=r"(bits.w)                          \
+                 : "l"(image.texture), "r"(at.x), "r"(at.y), "r"(at.z))
+
+/* The texture's format, not the instruction's type, decides what the 32 bits hold. */
+template <class T, int D>
+__CL_FUNCTION __vector<T, 4> __load_texel(const __image<D> &image, int4 at)
+{
+    uint4 bits;
+    if constexpr (D == 1)
+        __CL_TEXTURE_FETCH("1d", "u32", "{%5}");
+    else if constexpr (D == 2)
+        __CL_TEXTURE_FETCH("2d", "u32", "{%5, %6}");
+    else
+        __CL_TEXTURE_FETCH("3d", "u32", "{%5, %6, %7, %7}");
+    return __reinterpret<__vector<T, 4>>(bits);
+}
+#endif
+
+//: __store_texel
+template <class T> __CL_FUNCTION uint4 __encode_channels(int type, __vector<T, 4> texel)
+{
+    uint highest = __channel_highest(type);
+    if constexpr (__same<T, uint>)
+        return min(texel, highest);
+    else if constexpr (__same<T, int>)
+        return as_uint4(clamp(texel, ~int(highest), int(highest)));
+    else if (type == __type_float)
+        return as_uint4(texel);
+    else if (type == __type_half)
+        return convert_uint4(as_ushort4(convert_half4(texel)));
+    else
+        return as_uint4(clamp(convert_int4_sat_rte(texel * float(highest)),
+                              __has_sign(type) ? ~int(highest) : 0, int(highest)));
+}
+
+/* Stores the first bytes of `words` as one texel. */
+template <class Bytes, int D>
+__CL_FUNCTION void __store_bytes(const __image<D> &image, int4 at, uint4 words)
+{
+    union {
+        uint4 whole;
+        Bytes first;
+    } texel = {words};
+#ifdef __AMDGCN__
+    *(Bytes *)__texel_address(image, at) = texel.first;
+#else
+    if constexpr (D == 1)
+        ::surf1Dwrite(texel.first, image.surface, at.x * sizeof(Bytes));
+    else if constexpr (D == 2)
+        ::surf2Dwrite(texel.first, image.surface, at.x * sizeof(Bytes), at.y);
+    else
+        ::surf3Dwrite(texel.first, image.surface, at.x * sizeof(Bytes), at.y, at.z);
+#endif
+}
+
+template <class T, int D>
+__CL_FUNCTION void __store_texel(const __image<D> &image, int4 at, __vector<T, 4> texel)
+{
+    uint4 words = __encode_channels(image.channel_type, texel);
+#ifdef __AMDGCN__
+    if (!image.address) {
+        /* The hardware encodes reals. Integers go in already saturated. */
+        auto object = (__attribute__((address_space(4))) uint *)image.surface;
+        using Native = float __attribute__((ext_vector_type(4)));
+        Native value = __is_real<T> ? __reinterpret<Native>(texel) : __reinterpret<Native>(words);
+        return D == 1   ? ::__ockl_image_store_1D(object, at.x, value)
+               : D == 2 ? ::__ockl_image_store_2D(object, {at.x, at.y}, value)
+                        : ::__ockl_image_store_3D(object, {at.x, at.y, at.z, 0}, value);
+    }
+    using Two = uint2;
+    using Four = uint4;
+#else
+    using Two = ::uint2;
+    using Four = ::uint4;
+#endif
+    int size = __channel_size(image.channel_type);
+    if (size == 1)
+        words.x = as_uint(convert_uchar4(words));
+    else if (size == 2)
+        words = uint4(as_uint2(convert_ushort4(words)), 0, 0);
+    switch (size * __channel_count(image.channel_order)) {
+    case 1:
+        return __store_bytes<uchar>(image, at, words);
+    case 2:
+        return __store_bytes<ushort>(image, at, words);
+    case 4:
+        return __store_bytes<uint>(image, at, words);
+    case 8:
+        return __store_bytes<Two>(image, at, words);
+    default:
+        return __store_bytes<Four>(image, at, words);
+    }
+}

@@ -1,0 +1,155 @@
+/* A kernel's entry, the work-item functions and the barriers. */
+
+//: __CL_LAUNCH __CL_ENTRY_LAUNCH __enter
+#define __CL_LAUNCH const ::portable_launch &__launch
+#if defined(__CUDACC_RTC__) && __CUDA_ARCH__ >= 700
+/* Lets a function that is not inlined read the launch in place. */
+#define __CL_ENTRY_LAUNCH const __grid_constant__ ::portable_launch __launch
+#else
+#define __CL_ENTRY_LAUNCH const ::portable_launch __launch
+#endif
+
+/* Lets the next kernel start once all of this one's groups have, then waits until the previous
+ * kernel is complete. Both do nothing unless the launches ask for it. */
+__CL_FUNCTION void __enter()
+{
+#if !defined(__AMDGCN__) && __CUDA_ARCH__ >= 900
+    asm volatile("griddepcontrol.launch_dependents;\n\tgriddepcontrol.wait;" ::: "memory");
+#endif
+}
+
+//: __global_argument
+template <class T> __CL_FUNCTION T *__global_argument(T *pointer)
+{
+    return pointer;
+}
+
+//: __local_argument
+extern __shared__ __attribute__((aligned(PORTABLE_LOCAL_ALIGNMENT))) char __local_memory[];
+
+__CL_FUNCTION void *__local_argument(uint offset)
+{
+    return __local_memory + (offset & -uint(PORTABLE_LOCAL_ALIGNMENT));
+}
+
+//: __CL_AXIS __CL_LAUNCH_AXIS
+/* These compare, because an index that is not constant would copy the array to memory. */
+#define __CL_AXIS(of, beyond) (axis == 0 ? of.x : axis == 1 ? of.y : axis == 2 ? of.z : beyond)
+#define __CL_LAUNCH_AXIS(field, beyond)                                                            \
+    (axis == 0   ? __launch.field[0]                                                               \
+     : axis == 1 ? __launch.field[1]                                                               \
+     : axis == 2 ? __launch.field[2]                                                               \
+                 : beyond)
+
+//: get_work_dim
+__CL_FUNCTION uint get_work_dim(__CL_LAUNCH)
+{
+    return __launch.dimensions;
+}
+
+//: get_local_id
+__CL_FUNCTION size_t get_local_id(uint axis)
+{
+    return __CL_AXIS(threadIdx, 0u);
+}
+
+//: get_local_size
+__CL_FUNCTION size_t get_local_size(uint axis)
+{
+    return __CL_AXIS(blockDim, 1u);
+}
+
+//: get_global_size
+__CL_FUNCTION size_t get_global_size(__CL_LAUNCH, uint axis)
+{
+    return __CL_LAUNCH_AXIS(size, 1);
+}
+
+//: get_global_offset
+__CL_FUNCTION size_t get_global_offset(__CL_LAUNCH, uint axis)
+{
+    return __CL_LAUNCH_AXIS(offset, 0);
+}
+
+//: get_group_id
+__CL_FUNCTION size_t get_group_id(__CL_LAUNCH, uint axis)
+{
+    return __CL_LAUNCH_AXIS(first_group, 0) + __CL_AXIS(blockIdx, 0u);
+}
+
+//: get_num_groups
+__CL_FUNCTION size_t get_num_groups(__CL_LAUNCH, uint axis)
+{
+    size_t groups = __CL_AXIS(gridDim, 1u), items = get_global_size(__launch, axis);
+    /* Only a range that runs as several grids pays for the division. */
+    return groups * get_local_size(axis) == items ? groups : items / get_local_size(axis);
+}
+
+//: get_global_id
+__CL_FUNCTION size_t get_global_id(__CL_LAUNCH, uint axis)
+{
+    return __CL_LAUNCH_AXIS(first_id, 0) + __CL_AXIS(blockIdx, 0u) * get_local_size(axis) +
+           get_local_id(axis);
+}
+
+//: get_global_linear_id
+__CL_FUNCTION size_t get_global_linear_id(__CL_LAUNCH)
+{
+    size_t id = 0;
+    __CL_UNROLL
+    for (int axis = 2; axis >= 0; axis--)
+        id = id * __launch.size[axis] + get_global_id(__launch, axis) - __launch.offset[axis];
+    return id;
+}
+
+//: get_local_linear_id
+__CL_FUNCTION size_t get_local_linear_id()
+{
+    return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
+}
+
+//: __outside_range
+__CL_FUNCTION bool __outside_axis(__CL_LAUNCH, uint axis)
+{
+    return get_global_id(__launch, axis) >= __launch.offset[axis] + __launch.size[axis];
+}
+
+__CL_FUNCTION bool __outside_range(__CL_LAUNCH)
+{
+    if (__builtin_expect(__launch.whole_groups != 0, 1))
+        return false;
+    return __outside_axis(__launch, 0) | __outside_axis(__launch, 1) | __outside_axis(__launch, 2);
+}
+
+//: barrier work_group_barrier
+/* The vendors' barrier orders both local and global memory within the group. */
+__CL_FUNCTION void barrier(cl_mem_fence_flags)
+{
+    ::__syncthreads();
+}
+
+__CL_FUNCTION void work_group_barrier(cl_mem_fence_flags flags)
+{
+    barrier(flags);
+}
+
+//: mem_fence read_mem_fence write_mem_fence
+/* A global fence covers the device, which kernels that hand data between groups rely on. */
+__CL_FUNCTION void mem_fence(cl_mem_fence_flags flags)
+{
+    constexpr cl_mem_fence_flags global_memory = 2;
+    if (flags & global_memory)
+        ::__threadfence();
+    else
+        ::__threadfence_block();
+}
+
+__CL_FUNCTION void read_mem_fence(cl_mem_fence_flags flags)
+{
+    mem_fence(flags);
+}
+
+__CL_FUNCTION void write_mem_fence(cl_mem_fence_flags flags)
+{
+    mem_fence(flags);
+}
