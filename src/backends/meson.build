@@ -1,1 +1,2 @@
 sources += files('table.c')
+subdir('opencl')

@@ -1,0 +1,6 @@
+#include "backends/opencl/slots.h"
+
+#define FILL_SLOT(group, slot) .group.slot = opencl_##group##_##slot,
+
+const struct backend opencl_backend = {
+    .initialize = opencl_initialize, .launch = opencl_launch, OPENCL_SLOTS(FILL_SLOT)};

@@ -1,0 +1,167 @@
+/* Making kernels, and asking the driver what they take. */
+#include "backends/opencl/opencl.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static gpc_status read_text(cl_kernel kernel, cl_uint index, cl_kernel_arg_info what, char **text)
+{
+    size_t size;
+    TRY(CL_CALL(clGetKernelArgInfo, kernel, index, what, 0, NULL, &size));
+    *text = calloc(size + 1, 1);
+    if (!*text)
+        return error_no_memory();
+    return CL_CALL(clGetKernelArgInfo, kernel, index, what, size, *text, NULL);
+}
+
+/* The driver gives only the type's name, so a typedef or struct stays unknown. */
+static void classify_value(struct param *param)
+{
+    static const struct {
+        const char *name;
+        enum param_kind kind;
+        uint32_t size;
+    } scalars[] = {
+        {"char", PARAM_INTEGER, 1},   {"uchar", PARAM_INTEGER, 1}, {"short", PARAM_INTEGER, 2},
+        {"ushort", PARAM_INTEGER, 2}, {"int", PARAM_INTEGER, 4},   {"uint", PARAM_INTEGER, 4},
+        {"long", PARAM_INTEGER, 8},   {"ulong", PARAM_INTEGER, 8}, {"half", PARAM_FLOAT, 2},
+        {"float", PARAM_FLOAT, 4},    {"double", PARAM_FLOAT, 8},
+    };
+    static const struct {
+        const char *suffix;
+        uint32_t lanes;
+    } widths[] = {{"", 1}, {"2", 2}, {"3", 4}, {"4", 4}, {"8", 8}, {"16", 16}};
+
+    for (size_t s = 0; s < COUNT_OF(scalars); s++) {
+        size_t length = strlen(scalars[s].name);
+        if (strncmp(param->type, scalars[s].name, length) != 0)
+            continue;
+        for (size_t w = 0; w < COUNT_OF(widths); w++) {
+            if (strcmp(param->type + length, widths[w].suffix) == 0) {
+                param->kind = widths[w].lanes == 1 ? scalars[s].kind : PARAM_BYTES;
+                param->size = scalars[s].size * widths[w].lanes;
+            }
+        }
+    }
+}
+
+static gpc_status read_param(cl_kernel kernel, cl_uint index, struct param *param)
+{
+    cl_kernel_arg_address_qualifier space;
+    cl_kernel_arg_access_qualifier access;
+    cl_kernel_arg_type_qualifier qualifiers;
+    TRY(CL_CALL(clGetKernelArgInfo, kernel, index, CL_KERNEL_ARG_ADDRESS_QUALIFIER, sizeof space,
+                &space, NULL));
+    TRY(CL_CALL(clGetKernelArgInfo, kernel, index, CL_KERNEL_ARG_ACCESS_QUALIFIER, sizeof access,
+                &access, NULL));
+    TRY(CL_CALL(clGetKernelArgInfo, kernel, index, CL_KERNEL_ARG_TYPE_QUALIFIER, sizeof qualifiers,
+                &qualifiers, NULL));
+    TRY(read_text(kernel, index, CL_KERNEL_ARG_NAME, &param->name));
+    TRY(read_text(kernel, index, CL_KERNEL_ARG_TYPE_NAME, &param->type));
+
+    if (access != CL_KERNEL_ARG_ACCESS_NONE) {
+        param->kind = PARAM_IMAGE;
+        param->read_only = access == CL_KERNEL_ARG_ACCESS_READ_ONLY;
+    } else if (strcmp(param->type, "sampler_t") == 0) {
+        param->kind = PARAM_SAMPLER;
+    } else if (space == CL_KERNEL_ARG_ADDRESS_LOCAL) {
+        param->kind = PARAM_LOCAL;
+    } else if (space != CL_KERNEL_ARG_ADDRESS_PRIVATE) {
+        param->kind = PARAM_POINTER;
+        param->size = sizeof(void *);
+        param->read_only =
+            space == CL_KERNEL_ARG_ADDRESS_CONSTANT || (qualifiers & CL_KERNEL_ARG_TYPE_CONST);
+    } else {
+        classify_value(param);
+    }
+    return GPC_OK;
+}
+
+static gpc_status read_params(cl_kernel kernel, cl_uint count, struct signature *signature)
+{
+    /* A driver need not keep this for a program that it loaded from a binary. */
+    size_t size;
+    if (count > 0 && opencl.clGetKernelArgInfo(kernel, 0, CL_KERNEL_ARG_TYPE_NAME, 0, NULL,
+                                               &size) == CL_KERNEL_ARG_INFO_NOT_AVAILABLE)
+        return GPC_OK;
+    signature->params = calloc(count + 1, sizeof *signature->params);
+    if (!signature->params)
+        return error_no_memory();
+    signature->param_count = count;
+    for (cl_uint i = 0; i < count; i++)
+        TRY(read_param(kernel, i, &signature->params[i]));
+    signature->flags |= SIGNATURE_HAS_PARAMS;
+    return GPC_OK;
+}
+
+static gpc_status read_attributes(const struct native_device *device, cl_kernel kernel,
+                                  struct signature *signature, struct kernel_attributes *attributes)
+{
+    size_t most, multiple, required[3];
+#define READ(what, place)                                                                          \
+    TRY(CL_CALL(clGetKernelWorkGroupInfo, kernel, device->id, what, sizeof(place), &(place), NULL))
+    READ(CL_KERNEL_WORK_GROUP_SIZE, most);
+    READ(CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE, multiple);
+    READ(CL_KERNEL_COMPILE_WORK_GROUP_SIZE, required);
+    READ(CL_KERNEL_LOCAL_MEM_SIZE, attributes->local_memory);
+    READ(CL_KERNEL_PRIVATE_MEM_SIZE, attributes->private_memory);
+#undef READ
+    attributes->max_group_size = (uint32_t)most;
+    attributes->group_size_multiple = (uint32_t)multiple;
+    for (int axis = 0; axis < 3; axis++)
+        signature->required_group[axis] = (uint32_t)required[axis];
+    return GPC_OK;
+}
+
+static gpc_status allow_indirect_usm(cl_kernel kernel)
+{
+    static const cl_kernel_exec_info kinds[] = {CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL,
+                                                CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL,
+                                                CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL};
+    const cl_bool yes = CL_TRUE;
+    for (size_t i = 0; i < COUNT_OF(kinds); i++)
+        TRY(CL_CALL(clSetKernelExecInfo, kernel, kinds[i], sizeof yes, &yes));
+    return GPC_OK;
+}
+
+static gpc_status set_up(const struct native_device *device, struct native_kernel *kernel,
+                         struct signature *signature, struct kernel_attributes *attributes)
+{
+    TRY(CL_CALL(clGetKernelInfo, kernel->kernel, CL_KERNEL_NUM_ARGS, sizeof kernel->arg_count,
+                &kernel->arg_count, NULL));
+    if (!(signature->flags & SIGNATURE_HAS_PARAMS))
+        TRY(read_params(kernel->kernel, kernel->arg_count, signature));
+    TRY(read_attributes(device, kernel->kernel, signature, attributes));
+    kernel->signature = signature;
+    kernel->max_group_size = attributes->max_group_size;
+    return device->memory == MEMORY_USM ? allow_indirect_usm(kernel->kernel) : GPC_OK;
+}
+
+gpc_status opencl_module_create_kernel(struct native_device *device, struct native_module *module,
+                                       struct signature *signature, struct native_kernel **made,
+                                       struct kernel_attributes *attributes)
+{
+    struct native_kernel *kernel = calloc(1, sizeof *kernel);
+    if (!kernel)
+        return error_no_memory();
+    pthread_mutex_init(&kernel->lock, NULL);
+    cl_int code;
+    kernel->kernel = opencl.clCreateKernel((cl_program)module, signature->symbol, &code);
+    gpc_status status = opencl_check("clCreateKernel", code);
+    if (status == GPC_OK)
+        status = set_up(device, kernel, signature, attributes);
+    if (status == GPC_OK)
+        *made = kernel;
+    else
+        opencl_module_destroy_kernel(device, kernel);
+    return status;
+}
+
+void opencl_module_destroy_kernel(struct native_device *device, struct native_kernel *kernel)
+{
+    (void)device;
+    if (kernel->kernel)
+        opencl.clReleaseKernel(kernel->kernel);
+    pthread_mutex_destroy(&kernel->lock);
+    free(kernel);
+}
