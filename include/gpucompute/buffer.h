@@ -3,7 +3,10 @@
  *
  * Commands that name a buffer are ordered as they were enqueued, on whatever queues, wherever one
  * writes bytes that the other reads or writes. They need no wait lists for that. The rectangular
- * forms are gpc_enqueue_copy_rect() and gpc_enqueue_fill_rect(). */
+ * forms are gpc_enqueue_copy_rect() and gpc_enqueue_fill_rect().
+ *
+ * Failure follows the same order: once a command that writes has failed, so does each that needs
+ * those bytes, until they have been overwritten. */
 #ifndef GPUCOMPUTE_BUFFER_H
 #define GPUCOMPUTE_BUFFER_H
 
@@ -11,13 +14,11 @@
 
 typedef uint32_t gpc_access;
 enum {
-    /* Of a buffer or image: reading and writing. Of one use: all that the object allows, or only
-     * reading for a parameter that the kernel declares const. */
-    GPC_ACCESS_DEFAULT = 0,
+    GPC_ACCESS_DEFAULT = 0, /* all that is allowed */
     GPC_ACCESS_READ = 1,
     GPC_ACCESS_WRITE = 2, /* bytes that are not written keep their values */
     GPC_ACCESS_READ_WRITE = 3,
-    GPC_ACCESS_OVERWRITE = 6, /* of one use: every byte is written, so the old ones need not move */
+    GPC_ACCESS_OVERWRITE = 6, /* of a mapping: every byte is written, so the old ones need not move */
 };
 
 typedef struct gpc_buffer_desc {
@@ -59,6 +60,15 @@ typedef struct gpc_buffer_info {
 #define GPC_BUFFER_INFO(...) GPC_SIZED_(gpc_buffer_info, __VA_ARGS__)
 
 GPC_API gpc_status gpc_buffer_query(gpc_buffer *buffer, gpc_buffer_info *info);
+
+/* Blocks until the commands that name the buffer have ended and its bytes are on `device`, and gives
+ * their address there. Other code may read and write them until the buffer is next named. */
+GPC_API gpc_status gpc_buffer_get_native(gpc_buffer *buffer, gpc_device *device, void **pointer);
+
+/* Makes a buffer whose contents and storage on `device` are existing USM, of this library or of
+ * the driver. gpc_buffer_get_native() brings the contents back there. */
+GPC_API gpc_status gpc_buffer_wrap(gpc_device *device, void *pointer, size_t size,
+                                   gpc_ownership ownership, gpc_buffer **buffer);
 
 /* As gpc_enqueue_copy() and gpc_enqueue_fill(). A pointer may be host memory or any USM. */
 GPC_API gpc_status gpc_enqueue_buffer_read(gpc_queue *queue, void *to, gpc_buffer *from,

@@ -59,6 +59,13 @@ typedef struct gpc_image_info {
 
 GPC_API gpc_status gpc_image_query(gpc_image *image, gpc_image_info *info);
 
+/* The CUarray, hipArray_t, ze_image_handle_t or cl_mem, borrowed. */
+GPC_API gpc_status gpc_image_get_native(gpc_image *image, void **native);
+
+/* Makes an image of such a handle from the device's native context, which `desc` must describe. */
+GPC_API gpc_status gpc_image_wrap(gpc_device *device, void *native, gpc_ownership ownership,
+                                  const gpc_image_desc *desc, gpc_image **image);
+
 /* A position in texels. */
 typedef struct gpc_origin {
     uint64_t x, y, z;

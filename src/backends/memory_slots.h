@@ -127,6 +127,10 @@ struct memory_slots {
      * while work uses it. Optional, as a group with the samplers. */
     gpc_status (*image_create)(struct native_device *device, const struct native_image_desc *desc,
                                struct native_image **image);
+    /* A CUarray, hipArray_t, ze_image_handle_t or cl_mem, which `desc` describes. */
+    gpc_status (*image_wrap)(struct native_device *device, const struct native_image_desc *desc,
+                             void *native, bool owned, struct native_image **image);
+    void *(*image_get_native)(struct native_image *image);
     void (*image_destroy)(struct native_device *device, struct native_image *image);
     gpc_status (*image_read)(struct native_stream *stream, const struct native_pitched *to,
                              struct native_image *from, const gpc_origin *origin,
