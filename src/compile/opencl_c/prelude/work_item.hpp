@@ -19,8 +19,15 @@ __CL_FUNCTION void __enter()
 }
 
 //: __global_argument
+/* Hides where a pointer came from. The compiler may otherwise find that the kernel never writes
+ * through it and use ld.global.nc, which is not ordered by the wait in __enter(). */
 template <class T> __CL_FUNCTION T *__global_argument(T *pointer)
 {
+#if !defined(__AMDGCN__) && __CUDA_ARCH__ >= 900
+    size_t address = ::__cvta_generic_to_global((const void *)pointer);
+    asm volatile("" : "+l"(address));
+    pointer = (T *)::__cvta_global_to_generic(address);
+#endif
     return pointer;
 }
 
@@ -40,6 +47,19 @@ __CL_FUNCTION void *__local_argument(uint offset)
      : axis == 1 ? __launch.field[1]                                                               \
      : axis == 2 ? __launch.field[2]                                                               \
                  : beyond)
+
+//: __narrowable
+/* Gives the same value, built from two words. Most kernels keep an id in an int, and NVRTC widens
+ * that again in one instruction only if it does not see a 64-bit value behind it. */
+__CL_FUNCTION size_t __narrowable(size_t value)
+{
+#ifndef __AMDGCN__
+    uint low, high;
+    asm("mov.b64 {%0, %1}, %2;" : "=r"(low), "=r"(high) : "l"(value));
+    value = size_t(high) << 32 | low;
+#endif
+    return value;
+}
 
 //: get_work_dim
 __CL_FUNCTION uint get_work_dim(__CL_LAUNCH)
@@ -62,7 +82,7 @@ __CL_FUNCTION size_t get_local_size(uint axis)
 //: get_global_size
 __CL_FUNCTION size_t get_global_size(__CL_LAUNCH, uint axis)
 {
-    return __CL_LAUNCH_AXIS(size, 1);
+    return __narrowable(__CL_LAUNCH_AXIS(size, 1));
 }
 
 //: get_global_offset
@@ -74,7 +94,7 @@ __CL_FUNCTION size_t get_global_offset(__CL_LAUNCH, uint axis)
 //: get_group_id
 __CL_FUNCTION size_t get_group_id(__CL_LAUNCH, uint axis)
 {
-    return __CL_LAUNCH_AXIS(first_group, 0) + __CL_AXIS(blockIdx, 0u);
+    return __narrowable(__CL_LAUNCH_AXIS(first_group, 0) + __CL_AXIS(blockIdx, 0u));
 }
 
 //: get_num_groups
@@ -88,8 +108,8 @@ __CL_FUNCTION size_t get_num_groups(__CL_LAUNCH, uint axis)
 //: get_global_id
 __CL_FUNCTION size_t get_global_id(__CL_LAUNCH, uint axis)
 {
-    return __CL_LAUNCH_AXIS(first_id, 0) + __CL_AXIS(blockIdx, 0u) * get_local_size(axis) +
-           get_local_id(axis);
+    size_t in_grid = __CL_AXIS(blockIdx, 0u) * get_local_size(axis) + get_local_id(axis);
+    return __narrowable(__CL_LAUNCH_AXIS(first_id, 0) + in_grid);
 }
 
 //: get_global_linear_id
@@ -109,16 +129,15 @@ __CL_FUNCTION size_t get_local_linear_id()
 }
 
 //: __outside_range
-__CL_FUNCTION bool __outside_axis(__CL_LAUNCH, uint axis)
-{
-    return get_global_id(__launch, axis) >= __launch.offset[axis] + __launch.size[axis];
-}
+#define __CL_OUTSIDE(axis, name)                                                                   \
+    (__launch.first_id[axis] + size_t(blockIdx.name) * blockDim.name + threadIdx.name >=           \
+     __launch.offset[axis] + __launch.size[axis])
 
 __CL_FUNCTION bool __outside_range(__CL_LAUNCH)
 {
     if (__builtin_expect(__launch.whole_groups != 0, 1))
         return false;
-    return __outside_axis(__launch, 0) | __outside_axis(__launch, 1) | __outside_axis(__launch, 2);
+    return __CL_OUTSIDE(0, x) | __CL_OUTSIDE(1, y) | __CL_OUTSIDE(2, z);
 }
 
 //: barrier work_group_barrier
