@@ -74,4 +74,14 @@ typedef struct gpc_occupancy_info {
 GPC_API gpc_status gpc_kernel_query_occupancy(gpc_kernel *kernel, uint32_t group_size,
                                               size_t local_bytes, gpc_occupancy_info *info);
 
+/* Gives the CUfunction, hipFunction_t, ze_kernel_handle_t or cl_kernel, which is borrowed. The last
+ * two hold arguments, so they are not to be used while another thread may launch the kernel. One
+ * that was translated from OpenCL C takes its arguments in the library's own way. */
+GPC_API gpc_status gpc_kernel_get_native(gpc_kernel *kernel, void **native);
+
+/* Makes a kernel, with no module, from such a handle of the device's native context. Its arguments
+ * are checked as far as the driver describes them. */
+GPC_API gpc_status gpc_kernel_wrap(gpc_device *device, void *native, gpc_ownership ownership,
+                                   gpc_kernel **kernel);
+
 #endif

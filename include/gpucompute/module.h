@@ -116,6 +116,13 @@ enum {
 GPC_API gpc_status gpc_module_get_binary(gpc_module *module, gpc_binary_kind kind,
                                          const void **data, size_t *size);
 
+/* Gives the CUmodule, hipModule_t, ze_module_handle_t or cl_program, which is borrowed. */
+GPC_API gpc_status gpc_module_get_native(gpc_module *module, void **native);
+
+/* Makes a module from such a handle, which is built and belongs to the device's native context. */
+GPC_API gpc_status gpc_module_wrap(gpc_device *device, void *native, gpc_ownership ownership,
+                                   gpc_module **module);
+
 /* Compiles source for each of a comma-separated list of targets, with no device or context:
  *   sm_90       a cubin, for that NVIDIA architecture and later ones of the same major version
  *   compute_75  PTX, for that NVIDIA architecture and all later ones

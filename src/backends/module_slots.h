@@ -84,6 +84,17 @@ struct module_slots {
      * it to the best size. */
     gpc_status (*occupancy)(struct native_device *device, struct native_kernel *kernel,
                             size_t local_bytes, uint32_t *group_size, uint32_t *groups_per_unit);
+
+    /* The driver's own handles. Unloading or destroying a wrapper leaves the handle alone unless it
+     * is `owned`, and one handle may be wrapped twice. `wrap_kernel` treats `signature`, whose
+     * symbol means nothing, and `attributes` as `create_kernel` does. */
+    void *(*get_native)(struct native_module *module);
+    void *(*get_native_kernel)(struct native_kernel *kernel);
+    gpc_status (*wrap)(struct native_device *device, void *native, bool owned,
+                       struct native_module **module);
+    gpc_status (*wrap_kernel)(struct native_device *device, void *native, bool owned,
+                              struct signature *signature, struct native_kernel **kernel,
+                              struct kernel_attributes *attributes);
 };
 
 #endif
