@@ -30,7 +30,7 @@ typedef struct gpc_kernel_info {
     uint32_t group_size_multiple;      /* groups run best at a multiple of this */
     uint32_t required_group_size[3];   /* zeros if any size will do */
 } gpc_kernel_info;
-#define GPC_KERNEL_INFO(...) GPC_SIZED_(gpc_kernel_info, __VA_ARGS__)
+#define GPC_KERNEL_INFO() GPC_SIZED_(gpc_kernel_info, )
 
 GPC_API gpc_status gpc_kernel_query(gpc_kernel *kernel, gpc_kernel_info *info);
 
@@ -55,7 +55,7 @@ typedef struct gpc_param_info {
     uint32_t size;      /* of a value, in bytes; 0 if unknown */
     uint32_t read_only; /* 1 for a const or constant pointer and a read_only image */
 } gpc_param_info;
-#define GPC_PARAM_INFO(...) GPC_SIZED_(gpc_param_info, __VA_ARGS__)
+#define GPC_PARAM_INFO() GPC_SIZED_(gpc_param_info, )
 
 GPC_API gpc_status gpc_kernel_query_param(gpc_kernel *kernel, uint32_t index, gpc_param_info *info);
 
@@ -67,7 +67,7 @@ typedef struct gpc_occupancy_info {
     uint32_t groups_per_unit;
     uint32_t groups; /* on the whole device, which is the most that a cooperative launch can have */
 } gpc_occupancy_info;
-#define GPC_OCCUPANCY_INFO(...) GPC_SIZED_(gpc_occupancy_info, __VA_ARGS__)
+#define GPC_OCCUPANCY_INFO() GPC_SIZED_(gpc_occupancy_info, )
 
 /* How well groups of `group_size` items, each with `local_bytes` of dynamic local memory, fill the
  * device. A `group_size` of 0 asks for the size that fills it best. */

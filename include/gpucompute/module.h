@@ -93,7 +93,7 @@ typedef struct gpc_module_info {
     uint32_t kernel_count;
     uint32_t from_cache; /* 1 if the disk cache held the binary */
 } gpc_module_info;
-#define GPC_MODULE_INFO(...) GPC_SIZED_(gpc_module_info, __VA_ARGS__)
+#define GPC_MODULE_INFO() GPC_SIZED_(gpc_module_info, )
 
 GPC_API gpc_status gpc_module_query(gpc_module *module, gpc_module_info *info);
 
@@ -144,7 +144,7 @@ typedef struct gpc_bundle_info {
     size_t size;
     const char *log; /* the compilers' warnings; may be empty, and is never NULL */
 } gpc_bundle_info;
-#define GPC_BUNDLE_INFO(...) GPC_SIZED_(gpc_bundle_info, __VA_ARGS__)
+#define GPC_BUNDLE_INFO() GPC_SIZED_(gpc_bundle_info, )
 
 GPC_API gpc_status gpc_bundle_query(gpc_bundle *bundle, gpc_bundle_info *info);
 
@@ -156,7 +156,7 @@ typedef struct gpc_cache_info {
     uint64_t limit; /* past which the least recently used go; 0 if the cache is off */
     char path[4096];
 } gpc_cache_info;
-#define GPC_CACHE_INFO(...) GPC_SIZED_(gpc_cache_info, __VA_ARGS__)
+#define GPC_CACHE_INFO() GPC_SIZED_(gpc_cache_info, )
 
 /* Both block on the file system. Clearing removes only files that the library wrote, and is safe
  * while other processes build. */

@@ -14,7 +14,10 @@ struct gpc_kernel {
     struct launch_rules *rules;
     struct signature signature;
     struct kernel_attributes attributes; /* with max_dynamic_local_memory filled in */
-    gpc_module *module;
+    gpc_module *module;                  /* NULL if it was wrapped */
 };
+
+/* Gives a library reference. */
+gpc_status kernel_create(gpc_module *module, const char *name, gpc_kernel **kernel);
 
 #endif

@@ -1,0 +1,26 @@
+/* The bundle format. What version 1 holds never changes, since shipped programs contain it.
+ *
+ * Inside the envelope of seal.h is a 32-bit count, then that many programs, each a blob (bytes.h)
+ * that starts with its 32-bit binary format. A reader skips a program whose format it does not
+ * know, and the bytes of a blob that follow the fields it knows. */
+#ifndef COMPILE_BUNDLE_H
+#define COMPILE_BUNDLE_H
+
+#include "compile/program.h"
+#include "compile/seal.h"
+
+extern const struct seal bundle_seal;
+
+/* True for a damaged bundle too, so that it is reported as one. */
+bool bundle_detect(struct reader code);
+
+gpc_status bundle_write(const struct program *programs, uint32_t count, struct writer *file);
+
+/* Adds the bundle's programs to `list`. */
+gpc_status bundle_read(struct reader file, struct program_list *list);
+
+/* One program's fields, which cache entries share. After a failure `program` is to be cleared. */
+void program_write(struct writer *writer, const struct program *program);
+gpc_status program_read(struct reader *reader, struct program *program);
+
+#endif

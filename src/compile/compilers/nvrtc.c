@@ -1,0 +1,182 @@
+#include "base/error.h"
+#include "compile/compilers/rtc.h"
+#include "compile/formats/formats.h"
+#include "compile/target.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct nvrtc {
+    struct rtc rtc; /* first, for RTC_SYMBOL */
+    int (*count_architectures)(int *count);
+    int (*list_architectures)(int *numbers);
+    int architectures[64];
+    int architecture_count;
+    struct compiler compiler;
+};
+
+static const struct library_symbol symbols[] = {
+    RTC_COMMON_SYMBOLS("nvrtc"),
+    RTC_SYMBOL("nvrtcGetCUBINSize", machine_code.get_size, true),
+    RTC_SYMBOL("nvrtcGetCUBIN", machine_code.get, true),
+    RTC_SYMBOL("nvrtcGetPTXSize", intermediate.get_size, true),
+    RTC_SYMBOL("nvrtcGetPTX", intermediate.get, true),
+    {"nvrtcGetNumSupportedArchs", offsetof(struct nvrtc, count_architectures), true},
+    {"nvrtcGetSupportedArchs", offsetof(struct nvrtc, list_architectures), true},
+};
+
+static const struct release {
+    unsigned major;
+    const char *sonames[3];
+} releases[] = {
+    {13, {"libnvrtc.so.13", "/usr/local/cuda/lib64/libnvrtc.so.13"}},
+    {12, {"libnvrtc.so.12", "/usr/local/cuda/lib64/libnvrtc.so.12"}},
+    {11, {"libnvrtc.so.11.2", "/usr/local/cuda/lib64/libnvrtc.so.11.2"}},
+};
+static struct nvrtc instances[COUNT_OF(releases)];
+
+/* The newest architecture that it knows, up to `number`; 0 if they are all newer. */
+static unsigned newest_known(const struct nvrtc *nvrtc, unsigned number)
+{
+    unsigned newest = 0;
+    for (int i = 0; i < nvrtc->architecture_count; i++)
+        if ((unsigned)nvrtc->architectures[i] <= number)
+            newest = (unsigned)max_u64(newest, (unsigned)nvrtc->architectures[i]);
+    return newest;
+}
+
+static bool names_architecture(const char *option)
+{
+    return strncmp(option, "-arch", 5) == 0 || strncmp(option, "--gpu-architecture", 18) == 0;
+}
+
+static void choose_options(const struct nvrtc *nvrtc, const struct job *job, struct words *options)
+{
+    bool has_architecture = false;
+    for (size_t i = 0; i < job->option_count; i++) {
+        /* NVRTC wants an option and its value in one string. */
+        const char *option = job->options[i];
+        bool has_value = i + 1 < job->option_count && job->options[i + 1][0] != '-' &&
+                         !strchr(option, '=') && !strchr("DIU", option[1]);
+        words_add(options, "%s%s%s", option, has_value ? "=" : "",
+                  has_value ? job->options[++i] : "");
+        has_architecture |= names_architecture(option);
+    }
+
+    /* A GPU that is newer than the compiler gets PTX, for its driver to compile. */
+    struct nvidia_architecture wanted = {0};
+    nvidia_architecture_parse(job->target->architecture, &wanted);
+    unsigned known = newest_known(nvrtc, wanted.number);
+    if (!has_architecture && known == wanted.number)
+        words_add(options, "-arch=%s", job->target->architecture);
+    else if (!has_architecture)
+        words_add(options, "-arch=compute_%u", known);
+
+    const struct compiler *compiler = &nvrtc->compiler;
+    if (job->relocatable)
+        words_add(options, "-rdc=true");
+    /* NVRTC's own cache would start the driver, and hold a second copy of what ours does. */
+    if (compiler->major * 100 + compiler->minor >= 1209)
+        words_add(options, "--no-cache");
+    if (!job->translated) {
+        words_add(options, "-I%s/../include", compiler->folder);
+        words_add(options, "-I%s/../include/cccl", compiler->folder);
+    }
+}
+
+/* The PTX tells more of the parameters than the cubin does, and names the exact architecture. */
+static gpc_status take_result(const struct rtc_result *result, struct program *program)
+{
+    struct reader ptx = reader_of(result->intermediate.data, strlen(result->intermediate.data));
+    struct reader cubin = reader_of(result->machine_code.data, result->machine_code.size);
+    if (!ptx.size)
+        return error_set(GPC_ERROR_INVALID_ARGUMENT, "with these options NVRTC makes no code");
+    TRY(ptx_inspect(ptx, program));
+    if (!cubin.size)
+        return program_set_code(program, BINARY_PTX, ptx);
+
+    char number[24];
+    snprintf(number, sizeof number, "%.20s", program->architecture + strlen("compute_"));
+    snprintf(program->architecture, sizeof program->architecture, "sm_%s", number);
+    return program_set_code(program, BINARY_CUBIN, cubin);
+}
+
+static gpc_status compile(const struct compiler *compiler, const struct job *job,
+                          struct program *program)
+{
+    const struct nvrtc *nvrtc = CONTAINER_OF(compiler, struct nvrtc, compiler);
+    struct words options = {0};
+    struct rtc_result result = {0};
+    choose_options(nvrtc, job, &options);
+    gpc_status status = rtc_compile(&nvrtc->rtc, job, &options, RTC_MACHINE_CODE | RTC_INTERMEDIATE,
+                                    &result, program);
+    if (status == GPC_OK)
+        status = take_result(&result, program);
+    free(result.machine_code.data);
+    free(result.intermediate.data);
+    words_clear(&options);
+    return status;
+}
+
+static gpc_status prepare(struct compiler *compiler)
+{
+    struct nvrtc *nvrtc = CONTAINER_OF(compiler, struct nvrtc, compiler);
+    int *count = &nvrtc->architecture_count;
+    if (nvrtc->rtc.version(&compiler->major, &compiler->minor) != 0 ||
+        nvrtc->count_architectures(count) != 0 || *count < 1 ||
+        *count > (int)COUNT_OF(nvrtc->architectures) ||
+        nvrtc->list_architectures(nvrtc->architectures) != 0)
+        return error_set(GPC_ERROR_UNAVAILABLE, "the NVRTC in %s does not describe itself",
+                         compiler->folder);
+    snprintf(compiler->name, sizeof compiler->name, "NVRTC %d.%d", compiler->major,
+             compiler->minor);
+    compiler->compile = compile;
+    return GPC_OK;
+}
+
+static gpc_status refuse(const struct nvrtc *nvrtc, const struct target *target)
+{
+    if (!nvrtc)
+        return error_prefix(GPC_ERROR_UNAVAILABLE,
+                            "compiling for %s needs NVRTC 11.2 to 13, from the CUDA toolkit",
+                            target->architecture);
+    struct writer known = {0};
+    for (int i = 0; i < nvrtc->architecture_count; i++)
+        write_format(&known, " sm_%d", nvrtc->architectures[i]);
+    TRY(writer_finish(&known));
+    error_write(0, "%s cannot compile for %s; it knows%s", nvrtc->compiler.name,
+                target->architecture, known.data);
+    free(known.data);
+    return GPC_ERROR_UNSUPPORTED;
+}
+
+/* A driver may refuse code from a newer major version than its own, so those are tried last. */
+gpc_status nvrtc_find(const struct target *target, const struct compiler **compiler)
+{
+    struct nvidia_architecture wanted;
+    if (!nvidia_architecture_parse(target->architecture, &wanted))
+        return error_set(GPC_ERROR_UNSUPPORTED, "\"%s\" is no NVIDIA architecture",
+                         target->architecture);
+    bool has_driver = target->driver_version != 0;
+    size_t first = 0;
+    while (has_driver && first < COUNT_OF(releases) &&
+           releases[first].major > target->driver_version / 1000)
+        first++;
+
+    const struct nvrtc *unsuitable = NULL;
+    for (size_t step = 0; step < COUNT_OF(releases); step++) {
+        size_t i = (first + step) % COUNT_OF(releases);
+        struct nvrtc *nvrtc = &instances[i];
+        struct compiler_spec spec = {releases[i].sonames, symbols, COUNT_OF(symbols), prepare};
+        if (compiler_open(&nvrtc->compiler, &spec, nvrtc) != GPC_OK)
+            continue;
+        unsigned known = newest_known(nvrtc, wanted.number);
+        if (known == wanted.number || (known && has_driver)) {
+            *compiler = &nvrtc->compiler;
+            return GPC_OK;
+        }
+        unsuitable = unsuitable ? unsuitable : nvrtc;
+    }
+    return refuse(unsuitable, target);
+}

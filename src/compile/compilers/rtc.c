@@ -1,0 +1,117 @@
+#include "compile/compilers/rtc.h"
+
+#include "base/error.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    RTC_SUCCESS = 0,
+    RTC_OUT_OF_MEMORY = 1,
+    RTC_INVALID_OPTION = 5,
+};
+
+static gpc_status check(const struct rtc *rtc, int result)
+{
+    if (result == RTC_SUCCESS)
+        return GPC_OK;
+    return error_set_native(result == RTC_OUT_OF_MEMORY ? GPC_ERROR_OUT_OF_HOST_MEMORY
+                                                        : GPC_ERROR_BUILD,
+                            result, "the compiler failed with %s", rtc->error_string(result));
+}
+
+static gpc_status fetch(const struct rtc *rtc, struct rtc_program *handle,
+                        const struct rtc_output *output, struct writer *bytes)
+{
+    TRY(check(rtc, output->get_size(handle, &bytes->size)));
+    bytes->data = calloc(bytes->size + 1, 1);
+    if (!bytes->data)
+        return error_no_memory();
+    return bytes->size ? check(rtc, output->get(handle, bytes->data)) : GPC_OK;
+}
+
+/* hiprtc compiles a temporary file, and would name that in its diagnostics. */
+static void add_text(struct words *texts, const struct source_file *file)
+{
+    struct writer name = {0};
+    for (const char *at = file->name; *at; at++)
+        write_format(&name, "%s%c", strchr("\\\"", *at) ? "\\" : "",
+                     (unsigned char)*at < ' ' ? '?' : *at);
+    if (writer_finish(&name) == GPC_OK)
+        words_add(texts, "#line 1 \"%s\"\n%.*s\n", name.data, (int)file->size, file->text);
+    else
+        texts->failed = true;
+    free(name.data);
+}
+
+static gpc_status create(const struct rtc *rtc, const struct job *job, struct rtc_program **handle)
+{
+    struct words texts = {0}, names = {0};
+    for (size_t i = 0; i < job->header_count; i++) {
+        add_text(&texts, &job->headers[i]);
+        words_add(&names, "%s", job->headers[i].name);
+    }
+    add_text(&texts, &job->source);
+
+    /* Newer versions of hiprtc make a file of the name. */
+    const char *name = job->target->family == TARGET_AMD ? "source.hip" : job->source.name;
+    gpc_status status = texts.failed || names.failed ? error_no_memory() : GPC_OK;
+    if (status == GPC_OK)
+        status =
+            check(rtc, rtc->create(handle, texts.items[job->header_count], name,
+                                   (int)job->header_count, words_view(&texts), words_view(&names)));
+    words_clear(&texts);
+    words_clear(&names);
+    return status;
+}
+
+static gpc_status take_log(const struct rtc *rtc, struct rtc_program *handle, const struct job *job,
+                           struct program *program)
+{
+    struct writer log = {0};
+    gpc_status status = fetch(rtc, handle, &rtc->log, &log);
+    if (status == GPC_OK && job->translated)
+        translate_restore_names(log.data);
+    if (status == GPC_OK)
+        status = program_add_log(program, log.data);
+    free(log.data);
+    return status;
+}
+
+static gpc_status build(const struct rtc *rtc, struct rtc_program *handle, const struct job *job,
+                        const struct words *options, struct program *program)
+{
+    for (size_t i = 0; i < job->name_expression_count; i++)
+        TRY(check(rtc, rtc->add_name(handle, job->name_expressions[i])));
+    int result = rtc->compile(handle, (int)options->count, words_view(options));
+    TRY(take_log(rtc, handle, job, program));
+    if (result != RTC_SUCCESS && result != RTC_OUT_OF_MEMORY && program->log)
+        return error_set_native(result == RTC_INVALID_OPTION ? GPC_ERROR_INVALID_ARGUMENT
+                                                             : GPC_ERROR_BUILD,
+                                result, "%s", program->log);
+    TRY(check(rtc, result));
+
+    for (size_t i = 0; i < job->name_expression_count; i++) {
+        const char *expression = job->name_expressions[i], *symbol = NULL;
+        if (rtc->lowered_name(handle, expression, &symbol) != RTC_SUCCESS || !symbol || !*symbol)
+            return error_set(GPC_ERROR_BUILD, "%s: error: \"%s\" names no kernel or variable",
+                             job->source.name, expression);
+        TRY(program_add_alias(program, expression, symbol));
+    }
+    return GPC_OK;
+}
+
+gpc_status rtc_compile(const struct rtc *rtc, const struct job *job, const struct words *options,
+                       unsigned wanted, struct rtc_result *result, struct program *program)
+{
+    struct rtc_program *handle = NULL;
+    TRY(words_check(options));
+    TRY(create(rtc, job, &handle));
+    gpc_status status = build(rtc, handle, job, options, program);
+    if (status == GPC_OK && (wanted & RTC_MACHINE_CODE))
+        status = fetch(rtc, handle, &rtc->machine_code, &result->machine_code);
+    if (status == GPC_OK && (wanted & RTC_INTERMEDIATE))
+        status = fetch(rtc, handle, &rtc->intermediate, &result->intermediate);
+    rtc->destroy(&handle);
+    return status;
+}

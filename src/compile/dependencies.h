@@ -1,0 +1,31 @@
+/* The files on disk that a build depends on, which the cache checks before it reuses the result. */
+#ifndef COMPILE_DEPENDENCIES_H
+#define COMPILE_DEPENDENCIES_H
+
+#include "compile/input.h"
+#include "compile/seal.h"
+
+/* A file that is absent counts too: if it appeared, #include would find it first. */
+struct dependency {
+    char *path;
+    struct digest digest; /* zero if it is absent */
+};
+
+/* Starts zeroed. */
+struct dependencies {
+    struct dependency *items;
+    uint32_t count;
+    bool incomplete; /* the build depends on more than these, so it cannot be cached */
+};
+
+/* `text` is NULL for a file that is absent. */
+gpc_status dependencies_add(struct dependencies *list, const char *path, const char *text,
+                            size_t size);
+bool dependencies_are_current(const struct dependencies *list);
+void dependencies_clear(struct dependencies *list);
+
+/* NVRTC and hiprtc do not say what they read, so this adds all that a C++ source might, whatever
+ * its conditionals do. The compiler's own headers are left to its identity. */
+gpc_status dependencies_scan(struct dependencies *list, const struct input *input);
+
+#endif

@@ -1,0 +1,178 @@
+/* The kernels and specialisation constants of a SPIR-V module. */
+#include "compile/formats/formats.h"
+
+#include "base/error.h"
+#include "compile/formats/spirv_module.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    ADDRESSING_PHYSICAL_64 = 2,
+    CAPABILITY_FLOAT64 = 10,
+    MODE_LOCAL_SIZE = 17,
+    MODEL_KERNEL = 6,
+    STORAGE_CONSTANT = 0,
+    STORAGE_WORKGROUP = 4,
+    ACCESS_READ_ONLY = 0,
+};
+
+static struct param describe_pointer(const struct spirv_module *module, uint32_t type,
+                                     const struct spirv_id *param)
+{
+    uint32_t storage = spirv_word(module, type, 2);
+    if (param->by_value)
+        return (struct param){.kind = PARAM_BYTES,
+                              .size = spirv_id(module, spirv_word(module, type, 3))->size};
+    if (storage == STORAGE_WORKGROUP)
+        return (struct param){.kind = PARAM_LOCAL};
+    return (struct param){.kind = PARAM_POINTER,
+                          .size = sizeof(void *),
+                          .read_only = param->read_only || storage == STORAGE_CONSTANT};
+}
+
+static struct param describe_param(const struct spirv_module *module, uint32_t at)
+{
+    const struct spirv_id *type = spirv_id(module, spirv_word(module, at, 1));
+    switch (spirv_opcode(module, type->definition)) {
+    case OP_TYPE_INT:
+        return (struct param){.kind = PARAM_INTEGER, .size = type->size};
+    case OP_TYPE_FLOAT:
+        return (struct param){.kind = PARAM_FLOAT, .size = type->size};
+    case OP_TYPE_VECTOR:
+    case OP_TYPE_STRUCT:
+        return (struct param){.kind = PARAM_BYTES, .size = type->size};
+    case OP_TYPE_IMAGE:
+        return (struct param){.kind = PARAM_IMAGE,
+                              .read_only =
+                                  spirv_word(module, type->definition, 9) == ACCESS_READ_ONLY};
+    case OP_TYPE_SAMPLER:
+        return (struct param){.kind = PARAM_SAMPLER};
+    case OP_TYPE_POINTER:
+        return describe_pointer(module, type->definition,
+                                spirv_id(module, spirv_word(module, at, 2)));
+    default:
+        return (struct param){.kind = PARAM_UNKNOWN};
+    }
+}
+
+static gpc_status read_params(const struct spirv_module *module, uint32_t function,
+                              struct signature *signature)
+{
+    signature->flags = SIGNATURE_HAS_PARAMS;
+    /* Line numbers may come between the parameters. */
+    for (uint32_t at = function; at < module->word_count; at += spirv_length(module, at)) {
+        if (spirv_opcode(module, at) == OP_FUNCTION_END)
+            break;
+        if (spirv_opcode(module, at) != OP_FUNCTION_PARAMETER)
+            continue;
+        struct param *param;
+        TRY(signature_add_param(signature, PARAM_UNKNOWN, 0, &param));
+        *param = describe_param(module, at);
+        struct reader name =
+            spirv_string(module, spirv_id(module, spirv_word(module, at, 2))->name, 2);
+        param->name = name.size ? copy_bytes(name.data, name.size) : NULL;
+        if (name.size && !param->name)
+            return error_no_memory();
+    }
+    return GPC_OK;
+}
+
+static gpc_status read_kernel(const struct spirv_module *module, uint32_t entry,
+                              struct program *program)
+{
+    if (spirv_word(module, entry, 1) != MODEL_KERNEL)
+        return error_set(GPC_ERROR_INVALID_BINARY,
+                         "the SPIR-V holds a shader, for Vulkan or OpenGL, and not a kernel");
+    struct signature *signature;
+    TRY(program_add_kernel(program, spirv_string(module, entry, 3), &signature));
+
+    uint32_t function = spirv_word(module, entry, 2);
+    for (uint32_t at = entry; at < module->word_count && spirv_opcode(module, at) != OP_FUNCTION;
+         at += spirv_length(module, at)) {
+        bool is_group = spirv_opcode(module, at) == OP_EXECUTION_MODE &&
+                        spirv_word(module, at, 1) == function &&
+                        spirv_word(module, at, 2) == MODE_LOCAL_SIZE;
+        for (uint32_t i = 0; is_group && i < 3; i++)
+            signature->required_group[i] = spirv_word(module, at, 3 + i);
+    }
+    return read_params(module, spirv_id(module, function)->definition, signature);
+}
+
+static gpc_status read_interface(const struct spirv_module *module, struct program *program)
+{
+    uint32_t addressing = 0;
+    for (uint32_t at = SPIRV_HEADER_WORDS; at < module->word_count;
+         at += spirv_length(module, at)) {
+        uint32_t opcode = spirv_opcode(module, at);
+        if (opcode == OP_CAPABILITY && spirv_word(module, at, 1) == CAPABILITY_FLOAT64)
+            program->flags |= PROGRAM_NEEDS_FP64;
+        else if (opcode == OP_MEMORY_MODEL)
+            addressing = spirv_word(module, at, 1);
+        else if (opcode == OP_ENTRY_POINT)
+            TRY(read_kernel(module, at, program));
+    }
+    if (addressing != ADDRESSING_PHYSICAL_64)
+        return error_set(GPC_ERROR_INVALID_BINARY, "the SPIR-V does not use 64-bit addresses");
+    return GPC_OK;
+}
+
+gpc_status spirv_inspect(struct reader code, struct program *program)
+{
+    struct spirv_module module;
+    gpc_status status = spirv_open(code, &module);
+    if (status == GPC_OK)
+        status = read_interface(&module, program);
+    free(module.ids);
+    return status;
+}
+
+/* Replacing the default value has the same effect as telling the driver, on every driver. */
+static gpc_status set_default(const struct spirv_module *module, uint32_t at,
+                              const gpc_constant *constant, char *code)
+{
+    uint32_t opcode = spirv_opcode(module, at), length = spirv_length(module, at);
+    uint32_t size = spirv_id(module, spirv_word(module, at, 1))->size;
+    if (constant->size != size)
+        return error_set(GPC_ERROR_INVALID_ARGUMENT,
+                         "specialisation constant %u has %u bytes, and %u were given", constant->id,
+                         size, constant->size);
+
+    char *words = code + 4 * (size_t)at;
+    if (size == 1 && (opcode == OP_SPEC_CONSTANT_TRUE || opcode == OP_SPEC_CONSTANT_FALSE)) {
+        words[0] = *(const char *)constant->value ? OP_SPEC_CONSTANT_TRUE : OP_SPEC_CONSTANT_FALSE;
+    } else if (opcode == OP_SPEC_CONSTANT && length == 3 + align_up(size, 4) / 4) {
+        memset(words + 12, 0, align_up(size, 4));
+        memcpy(words + 12, constant->value, size);
+    } else {
+        return error_set(GPC_ERROR_INVALID_BINARY, "specialisation constant %u is malformed",
+                         constant->id);
+    }
+    return GPC_OK;
+}
+
+static gpc_status specialise(const struct spirv_module *module, const gpc_constant *constant,
+                             char *code)
+{
+    bool found = false;
+    for (uint32_t id = 1; id < module->bound; id++) {
+        const struct spirv_id *entry = &module->ids[id];
+        if (entry->has_constant_id && entry->constant_id == constant->id) {
+            TRY(set_default(module, entry->definition, constant, code));
+            found = true;
+        }
+    }
+    return found ? GPC_OK
+                 : error_set(GPC_ERROR_NOT_FOUND, "the SPIR-V has no specialisation constant %u",
+                             constant->id);
+}
+
+gpc_status spirv_specialise(struct binary *binary, const gpc_constant *constants, size_t count)
+{
+    struct spirv_module module;
+    gpc_status status = spirv_open(reader_of(binary->code, binary->size), &module);
+    for (size_t i = 0; i < count && status == GPC_OK; i++)
+        status = specialise(&module, &constants[i], binary->code);
+    free(module.ids);
+    return status;
+}

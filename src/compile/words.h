@@ -1,0 +1,27 @@
+/* A list of strings, such as a compiler's options. */
+#ifndef COMPILE_WORDS_H
+#define COMPILE_WORDS_H
+
+#include "base/base.h"
+
+/* Starts zeroed, and owns its items. Running out of memory sticks, for words_check() to report. */
+struct words {
+    char **items;
+    size_t count;
+    bool failed;
+};
+
+void words_add(struct words *words, const char *format, ...) PRINTF_LIKE(2, 3);
+gpc_status words_check(const struct words *words);
+void words_clear(struct words *words);
+
+/* Adds the words of `text`, with a POSIX shell's quotes and backslashes and none of its expansions.
+ * An -I, -D or -U that stands alone is joined to the word after it. */
+gpc_status words_split(struct words *words, const char *text);
+
+static inline const char *const *words_view(const struct words *words)
+{
+    return (const char *const *)words->items;
+}
+
+#endif
