@@ -1,2 +1,2 @@
 sources += files()
-subdir('opencl_c/prelude')
+subdir('opencl_c')

@@ -1,0 +1,89 @@
+#include "compile/opencl_c/options.h"
+
+#include <string.h>
+
+/* Those with no flag only permit something, or ask for what is always done. */
+static const struct switch_option {
+    const char *name;
+    unsigned flag, language_version;
+} switches[] = {
+    {"-w", OPTION_NO_WARNINGS, 0},
+    {"-Werror", OPTION_WARNINGS_ARE_ERRORS, 0},
+    {"-g", OPTION_DEBUG, 0},
+    {"-cl-single-precision-constant", OPTION_SINGLE_CONSTANTS, 0},
+    {"-cl-denorms-are-zero", OPTION_FLUSH_DENORMALS, 0},
+    {"-cl-fast-relaxed-math", OPTION_FAST_MATH, 0},
+    {"-cl-unsafe-math-optimizations", 0, 0},
+    {"-cl-finite-math-only", 0, 0},
+    {"-cl-fp32-correctly-rounded-divide-sqrt", 0, 0},
+    {"-cl-kernel-arg-info", 0, 0},
+    {"-cl-mad-enable", 0, 0},
+    {"-cl-no-signed-zeros", 0, 0},
+    {"-cl-opt-disable", 0, 0},
+    {"-cl-strict-aliasing", 0, 0},
+    {"-cl-uniform-work-group-size", 0, 0},
+    {"-cl-std=CL1.0", 0, 100},
+    {"-cl-std=CL1.1", 0, 110},
+    {"-cl-std=CL1.2", 0, 120},
+    {"-cl-std=CL2.0", 0, 200},
+    {"-cl-std=CL3.0", 0, 300},
+};
+
+static void add_switch(struct unit *unit, struct options *options, const char *name)
+{
+    for (const struct switch_option *known = switches; known < switches + COUNT_OF(switches);
+         known++) {
+        if (strcmp(name, known->name) != 0)
+            continue;
+        options->flags |= known->flag;
+        if (known->language_version)
+            options->language_version = known->language_version;
+        for (size_t i = 0; i < options->others.count; i++)
+            if (options->others.data[i] == known->name)
+                return;
+        APPEND(unit, &options->others) = known->name;
+        return;
+    }
+    unit_fail(unit, GPC_ERROR_INVALID_ARGUMENT,
+              unit_format(unit, "'%s' is not a build option of OpenCL C", name));
+}
+
+static void add_directive(struct unit *unit, struct options *options, char letter, const char *text)
+{
+    if (strpbrk(text, "\r\n"))
+        unit_fail(unit, GPC_ERROR_INVALID_ARGUMENT,
+                  unit_format(unit, "the value of the option -%c has a line break", letter));
+    int name_length = (int)strcspn(text, "=");
+    const char *value = text[name_length] ? text + name_length + 1 : "1";
+    /* The comment keeps a final backslash from joining the next line to this one. */
+    chars_add_string(unit, &options->directives,
+                     letter == 'U'
+                         ? unit_format(unit, "#undef %s /**/\n", text)
+                         : unit_format(unit, "#define %.*s %s /**/\n", name_length, text, value));
+}
+
+void options_parse(struct unit *unit, const struct translate_request *request,
+                   struct options *options)
+{
+    *options = (struct options){.language_version = 120};
+    chars_add_string(unit, &options->directives, "");
+    for (size_t i = 0; i < request->option_count; i++) {
+        const char *option = request->options[i];
+        if (option[0] != '-' || !option[1] || !strchr("DUI", option[1])) {
+            add_switch(unit, options, option);
+            continue;
+        }
+        const char *value = option + 2;
+        if (!*value && i + 1 < request->option_count)
+            value = request->options[++i];
+        if (!*value)
+            unit_fail(unit, GPC_ERROR_INVALID_ARGUMENT,
+                      unit_format(unit, "the option %s needs a value", option));
+        if (option[1] == 'I')
+            APPEND(unit, &options->folders) = value;
+        else
+            add_directive(unit, options, option[1], value);
+    }
+    unit->hide_warnings = options->flags & OPTION_NO_WARNINGS;
+    unit->warnings_are_errors = options->flags & OPTION_WARNINGS_ARE_ERRORS;
+}

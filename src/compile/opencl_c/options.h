@@ -1,0 +1,28 @@
+/* clBuildProgram's options. */
+#ifndef COMPILE_OPENCL_C_OPTIONS_H
+#define COMPILE_OPENCL_C_OPTIONS_H
+
+#include "compile/opencl_c/translate.h"
+#include "compile/opencl_c/unit.h"
+
+enum {
+    OPTION_NO_WARNINGS = 1 << 0,
+    OPTION_WARNINGS_ARE_ERRORS = 1 << 1,
+    OPTION_DEBUG = 1 << 2,
+    OPTION_SINGLE_CONSTANTS = 1 << 3,
+    OPTION_FLUSH_DENORMALS = 1 << 4,
+    OPTION_FAST_MATH = 1 << 5,
+};
+
+struct options {
+    unsigned flags;
+    unsigned language_version; /* as __OPENCL_C_VERSION__ gives it */
+    struct chars directives;   /* -D and -U, as lines of source */
+    ARRAY_OF(const char *) folders;
+    ARRAY_OF(const char *) others; /* for an OpenCL compiler: all but -D, -U and -I; static */
+};
+
+void options_parse(struct unit *unit, const struct translate_request *request,
+                   struct options *options);
+
+#endif

@@ -1,0 +1,239 @@
+/* Binary operators, the conditional operator and assignments. */
+#include "compile/opencl_c/literal.h"
+#include "compile/opencl_c/rewriter/expression.h"
+
+static bool is_pointer(const struct expression *expression)
+{
+    return expression->type->kind == TYPE_POINTER;
+}
+
+static bool is_void_pointer(const struct expression *expression)
+{
+    return is_pointer(expression) && expression->type->target->kind == TYPE_VOID;
+}
+
+static struct text join(struct parser *parser, struct text left, const struct token *operation,
+                        struct text right)
+{
+    return COMPOSE("%t %t %t", left, text_at(parser->unit, operation, operation->word->text),
+                   right);
+}
+
+/* OpenCL C takes a shift count modulo the width of the promoted left operand. */
+static struct text shift_count(struct parser *parser, const struct type *shifted,
+                               const struct expression *count)
+{
+    const struct type *type = promoted_type(shifted);
+    if (type->kind != TYPE_INTEGER)
+        return count->value.known && count->value.integer < 8
+                   ? count->text
+                   : COMPOSE("__cl::__count(%t)", count->text);
+    if (count->value.known && count->value.integer < 8ULL * type->size)
+        return count->text;
+    return COMPOSE(type->size == 8 ? "((%t) & 63)" : "((%t) & 31)", count->text);
+}
+
+static struct text as_bytes(struct parser *parser, const struct expression *expression)
+{
+    return COMPOSE(is_pointer(expression) ? "((char *)(%t))" : "((char *)(long)(%t))",
+                   expression->text);
+}
+
+static struct expression *pointer_sum(struct parser *parser, struct expression *left,
+                                      const struct token *operation, struct expression *right)
+{
+    const struct type *type = is_pointer(left) ? left->type : right->type;
+    if (is_pointer(left) && is_pointer(right))
+        type = type_integer(8, false);
+    if (!is_void_pointer(left) && !is_void_pointer(right))
+        return expression_new(parser, left->at, type,
+                              join(parser, left->text, operation, right->text));
+
+    /* GNU C counts a void pointer in bytes. */
+    struct text sum = join(parser, is_pointer(left) ? as_bytes(parser, left) : left->text,
+                           operation, is_pointer(right) ? as_bytes(parser, right) : right->text);
+    return expression_new(parser, left->at, type,
+                          COMPOSE("((%s)(%t))", type_spell(parser->unit, type), sum));
+}
+
+static void check_operand(struct parser *parser, const struct token *operation,
+                          const struct expression *operand, bool takes_pointers)
+{
+    enum type_kind kind = operand->type->kind;
+    if (kind == TYPE_VOID || kind == TYPE_RECORD || kind == TYPE_IMAGE ||
+        (kind == TYPE_POINTER && !takes_pointers))
+        FAIL(operation, "'%s' cannot take a value of type '%s'", operation->word->text,
+             type_spell(parser->unit, operand->type));
+}
+
+static struct expression *combine(struct parser *parser, struct expression *left,
+                                  const struct token *operation, struct expression *right)
+{
+    enum precedence level = precedence_of(operation);
+    bool compares = level == PRECEDENCE_EQUALITY || level == PRECEDENCE_ORDER;
+    bool tests = compares || level <= PRECEDENCE_AND;
+    check_operand(parser, operation, as_value(parser, left), tests || level == PRECEDENCE_SUM);
+    check_operand(parser, operation, as_value(parser, right), tests || level == PRECEDENCE_SUM);
+    bool has_pointer = is_pointer(left) || is_pointer(right);
+    if (has_pointer && level == PRECEDENCE_SUM)
+        return pointer_sum(parser, left, operation, right);
+    if (has_pointer && compares && !type_same(left->type, right->type)) {
+        left->text = as_bytes(parser, left);
+        right->text = as_bytes(parser, right);
+    }
+
+    const struct type *type = common_type(left->type, right->type);
+    if (type_may_be_vector(type)) {
+        left = as_argument(parser, left);
+        right = as_argument(parser, right);
+    }
+    if (level == PRECEDENCE_SHIFT) {
+        type = common_type(left->type, left->type);
+        right->text = shift_count(parser, type, right);
+    }
+    struct expression *result =
+        expression_new(parser, left->at, tests ? truth_type(parser, type) : type,
+                       join(parser, left->text, operation, right->text));
+    result->is_truth = tests && !type_may_be_vector(type);
+    result->value = value_of_binary(operation, type, left, right);
+    return result;
+}
+
+static struct expression *parse_binary(struct parser *parser, enum precedence looser)
+{
+    struct expression *left = parse_unary(parser);
+    for (enum precedence level; (level = precedence_of(parser->next)) > looser;) {
+        const struct token *operation = parser->next++;
+        left = combine(parser, left, operation, parse_binary(parser, level));
+    }
+    return left;
+}
+
+static const struct type *pointer_choice_type(struct parser *parser, const struct expression *yes,
+                                              const struct expression *no)
+{
+    if (!is_pointer(no) || (is_pointer(yes) && is_null_pointer(no)))
+        return yes->type;
+    if (!is_pointer(yes) || is_null_pointer(yes))
+        return no->type;
+    const struct type *a = yes->type->target, *b = no->type->target;
+    unsigned qualifiers = a->qualifiers | (b->qualifiers & ~(unsigned)SPACE_ANY);
+    const struct type *target = type_same(a, b) ? a : &type_void;
+    return type_derive(parser->unit, yes->at, TYPE_POINTER,
+                       type_qualify(parser->unit, target, qualifiers), 0);
+}
+
+static const struct type *choice_type(struct parser *parser, const struct expression *yes,
+                                      const struct expression *no)
+{
+    if (yes->type->kind == TYPE_VOID || no->type->kind == TYPE_VOID)
+        return &type_void;
+    if (is_pointer(yes) || is_pointer(no))
+        return pointer_choice_type(parser, yes, no);
+    return yes->type->kind > TYPE_VECTOR ? yes->type : common_type(yes->type, no->type);
+}
+
+static struct expression *choose(struct parser *parser, struct expression *test,
+                                 struct expression *yes, struct expression *no)
+{
+    const struct type *type = choice_type(parser, as_value(parser, yes), as_value(parser, no));
+    bool by_component =
+        type_may_be_vector(test->type) && type->kind != TYPE_VOID && type->kind <= TYPE_VECTOR;
+    if (by_component || (type_is_unknown(type) && parser->mentions_half)) {
+        struct text text =
+            COMPOSE("__cl::__choose(%t, [&] { return %t; }, [&] { return %t; })", test->text,
+                    as_argument(parser, yes)->text, as_argument(parser, no)->text);
+        if (by_component && type->kind != TYPE_VECTOR)
+            type = &type_some_value;
+        return expression_new(parser, test->at, type, text);
+    }
+    if (!type_is_unknown(type)) {
+        yes = cast_to(parser, yes, type);
+        no = cast_to(parser, no, type);
+    }
+    struct expression *result = expression_new(
+        parser, test->at, type, COMPOSE("%t ? %t : %t", test->text, yes->text, no->text));
+    if (test->value.known && !type_is_unknown(type))
+        result->value = value_is_true(test) ? yes->value : no->value;
+    return result;
+}
+
+/* GNU C's "a ?: b", whose first operand is evaluated once. */
+static struct expression *repeat_test(struct parser *parser, struct expression *test)
+{
+    if (test->value.known && type_is_integer(test->type))
+        return expression_integer(parser, test->at, test->type, test->value.integer);
+    if (type_is_unknown(test->type) || !parser->body.function)
+        FAIL(test->at, "'?:' with no middle operand is not supported here");
+    const char *name = add_temporary(parser, test->type);
+    test->text = COMPOSE("(%s = %t)", name, test->text);
+    return expression_new(parser, test->at, test->type, COMPOSE("%s", name));
+}
+
+struct expression *parse_conditional(struct parser *parser)
+{
+    struct expression *test = parse_binary(parser, PRECEDENCE_NONE);
+    const struct token *operation = parser->next;
+    if (!parser_accept(parser, "?"))
+        return test;
+    check_operand(parser, operation, as_value(parser, test), true);
+    unit_descend(parser->unit, operation->where);
+    struct expression *yes =
+        token_is(parser->next, ":") ? repeat_test(parser, test) : parse_expression(parser);
+    parser_expect(parser, ":");
+    struct expression *no = parse_conditional(parser);
+    unit_ascend(parser->unit);
+    return choose(parser, test, yes, no);
+}
+
+static bool is_assignment(const struct token *token)
+{
+    const struct word *word = token->word;
+    return token->kind == TOKEN_PUNCTUATOR && word->text[word->length - 1] == '=' &&
+           precedence_of(token) == PRECEDENCE_NONE;
+}
+
+struct expression *parse_assignment(struct parser *parser)
+{
+    struct expression *target = parse_conditional(parser);
+    const struct token *operation = parser->next;
+    if (!is_assignment(operation))
+        return target;
+    bool has_components = target->selection && target->type->kind == TYPE_VECTOR;
+    const struct type *type = as_target(parser, target)->type;
+    unit_descend(parser->unit, parser->next++->where);
+    struct expression *value = parse_assignment(parser);
+    unit_ascend(parser->unit);
+
+    value = token_is(operation, "=") ? convert_to(parser, value, type) : as_argument(parser, value);
+    if (token_is(operation, "<<=") || token_is(operation, ">>="))
+        value->text = shift_count(parser, type, value);
+    struct text text;
+    if (is_void_pointer(target) && !token_is(operation, "="))
+        text = COMPOSE("__advance(%t, %s(long)(%t))", target->text,
+                       token_is(operation, "-=") ? "-" : "", value->text);
+    else
+        text = join(parser, target->text, operation, value->text);
+    if (has_components)
+        text = COMPOSE("((%s)(%t))", type->name, text);
+    return expression_new(parser, target->at, type, text);
+}
+
+struct expression *parse_expression(struct parser *parser)
+{
+    struct expression *left = parse_assignment(parser);
+    while (parser_accept(parser, ",")) {
+        struct expression *right = as_argument(parser, parse_assignment(parser));
+        left = expression_new(parser, left->at, right->type,
+                              COMPOSE("%t, %t", left->text, right->text));
+    }
+    return left;
+}
+
+struct expression *parse_integer_constant(struct parser *parser)
+{
+    struct expression *constant = parse_conditional(parser);
+    if (!constant->value.known || !type_is_integer(constant->type))
+        FAIL(constant->at, "expected an integer constant");
+    return constant;
+}

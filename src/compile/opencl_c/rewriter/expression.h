@@ -1,0 +1,68 @@
+/* The rules for expressions. Those that take an expression may change it and give it back. */
+#ifndef COMPILE_OPENCL_C_REWRITER_EXPRESSION_H
+#define COMPILE_OPENCL_C_REWRITER_EXPRESSION_H
+
+#include "compile/opencl_c/rewriter/parser.h"
+
+/* binary.c */
+struct expression *parse_expression(struct parser *parser);
+struct expression *parse_assignment(struct parser *parser);
+struct expression *parse_conditional(struct parser *parser);
+struct expression *parse_integer_constant(struct parser *parser);
+
+/* unary.c */
+struct expression *parse_unary(struct parser *parser);
+
+/* postfix.c */
+struct expression *parse_primary(struct parser *parser);
+struct expression *parse_postfix(struct parser *parser, struct expression *operand);
+struct expression *select_member(struct parser *parser, struct expression *object,
+                                 const struct token *name);
+struct expression *step_by_one(struct parser *parser, struct expression *target,
+                               const struct token *operation, bool is_prefix);
+
+/* call.c. The name has been read, and the opening parenthesis is next. */
+struct expression *parse_call(struct parser *parser, const struct token *name);
+
+/* vector.c */
+struct expression *vector_select(struct parser *parser, struct expression *vector,
+                                 const struct token *name);
+struct expression *vector_subscript(struct parser *parser, struct expression *vector,
+                                    struct expression *index);
+void vector_make_target(struct parser *parser, struct expression *selected);
+/* Reads the parts of a literal, up to and including `closing`. */
+struct expression *parse_vector_parts(struct parser *parser, const struct type *type,
+                                      const char *closing);
+
+/* conversion.c */
+struct expression *expression_new(struct parser *parser, const struct token *at,
+                                  const struct type *type, struct text text);
+struct expression *expression_integer(struct parser *parser, const struct token *at,
+                                      const struct type *type, uint64_t value);
+/* Makes it a value: an array becomes a pointer, and qualifiers go. */
+struct expression *as_value(struct parser *parser, struct expression *expression);
+/* Makes it a value with its C type even where C++ has bool, for an overload or a template. */
+struct expression *as_argument(struct parser *parser, struct expression *expression);
+/* Checks that it may be assigned to. */
+struct expression *as_target(struct parser *parser, struct expression *expression);
+struct expression *cast_to(struct parser *parser, struct expression *expression,
+                           const struct type *type);
+/* Converts as assignment does. */
+struct expression *convert_to(struct parser *parser, struct expression *expression,
+                              const struct type *type);
+bool is_null_pointer(const struct expression *expression);
+const struct type *promoted_type(const struct type *type);
+/* Of an arithmetic operator's result. */
+const struct type *common_type(const struct type *a, const struct type *b);
+/* Of a comparison between values of the type. */
+const struct type *truth_type(struct parser *parser, const struct type *type);
+
+/* value.c: as much of constant expressions as sizes, labels and attributes need */
+struct value value_convert(struct value value, const struct type *from, const struct type *to);
+bool value_is_true(const struct expression *expression);
+struct value value_of_unary(const struct token *operation, const struct expression *operand);
+/* Both operands are converted to `type` first. */
+struct value value_of_binary(const struct token *operation, const struct type *type,
+                             const struct expression *left, const struct expression *right);
+
+#endif

@@ -1,0 +1,109 @@
+/* Declarations and definitions of functions. program.c writes them out. */
+#include "compile/opencl_c/rewriter/parser.h"
+
+const char *overload_suffix(struct parser *parser, const struct fields *parameters)
+{
+    struct chars suffix = {0};
+    chars_add_string(parser->unit, &suffix, "_overload_");
+    for (size_t i = 0; i < parameters->count; i++) {
+        const struct type *type = parameters->data[i].type;
+        unsigned space = type->kind == TYPE_POINTER ? type->target->qualifiers & SPACE_SHARED : 0;
+        chars_add(parser->unit, &suffix, &"pgl?c???"[space / SPACE_GLOBAL], 1);
+    }
+    return suffix.data;
+}
+
+static struct function *add_function(struct parser *parser, const struct declared *declared,
+                                     struct symbol *link)
+{
+    struct function *function = NEW(parser->unit, struct function);
+    function->declared = *declared;
+    function->cxx_name = parser_user_name(parser, declared->name);
+    if (declared->attributes.overloadable)
+        function->cxx_name = FORMAT("%s%s", function->cxx_name,
+                                    overload_suffix(parser, &declared->type->parameters));
+    function->overload = link->function;
+    link->function = function;
+    APPEND(parser->unit, &parser->functions) = function;
+    return function;
+}
+
+struct function *function_declare(struct parser *parser, const struct declared *declared)
+{
+    const struct token *name = declared->name;
+    struct symbol *link = scope_linked(parser, name, SYMBOL_FUNCTION);
+    struct function *function = link->function;
+    while (function && !type_same(function->declared.type, declared->type))
+        function = function->overload;
+    if (!function && link->function &&
+        !(declared->attributes.overloadable && link->function->declared.attributes.overloadable))
+        FAIL(name, "'%s' was declared with another type", name->word->text);
+    if (!function)
+        function = add_function(parser, declared, link);
+
+    function->declared.storage |= declared->storage;
+    attributes_merge(&function->declared.attributes, &declared->attributes);
+    struct symbol *symbol = name->word->symbol;
+    if (!symbol || symbol->kind != SYMBOL_FUNCTION)
+        symbol = scope_declare(parser, name, SYMBOL_FUNCTION, declared->type);
+    symbol->function = link->function;
+    return function;
+}
+
+static void declare_parameters(struct parser *parser, const struct fields *parameters)
+{
+    for (size_t i = 0; i < parameters->count; i++) {
+        struct field *parameter = &parameters->data[i];
+        if (!type_size(parameter->type))
+            FAIL(parameter->first, "the parameter has an incomplete type");
+        if (!parameter->name) {
+            parameter->cxx_name = parser_unique_name(parser, NULL);
+            continue;
+        }
+        parameter->cxx_name = parser_user_name(parser, parameter->name);
+        scope_add(parser, parameter->name->word, SYMBOL_VARIABLE, parameter->type)->cxx_name =
+            parameter->cxx_name;
+    }
+}
+
+static void check_labels(struct parser *parser)
+{
+    const struct body *body = &parser->body;
+    for (size_t i = 0; i < body->labels.count; i++) {
+        const struct token *label = body->labels.data[i];
+        if (label->word->label == body->function)
+            FAIL(label, "the label '%s' is defined twice", label->word->text);
+        label->word->label = body->function;
+    }
+    for (size_t i = 0; i < body->gotos.count; i++)
+        if (body->gotos.data[i]->word->label != body->function)
+            FAIL(body->gotos.data[i], "there is no label '%s'", body->gotos.data[i]->word->text);
+}
+
+void parse_function_body(struct parser *parser, struct function *function,
+                         const struct declared *declared)
+{
+    if (function->defined)
+        FAIL(declared->name, "'%s' is defined twice", declared->name->word->text);
+    function->defined = true;
+    function->declared.type = declared->type;
+    function->declared.name = declared->name;
+
+    parser->body = (struct body){.function = function};
+    const struct token *end = parser_after_brackets(parser, parser->next);
+    for (const struct token *token = parser->next; token < end; token++)
+        parser->body.has_goto |= token_is(token, "goto");
+
+    scope_open(parser);
+    declare_parameters(parser, &declared->type->parameters);
+    parser->next++;
+    struct text items = parse_block_items(parser);
+    scope_close(parser);
+    check_labels(parser);
+
+    /* C may run off the end of a function whose value is not used, and C++ may not. */
+    const char *closing = declared->type->target->kind == TYPE_VOID ? "} " : "return {}; } ";
+    function->body = COMPOSE(" { %t%t%t", parser->body.temporaries, items,
+                             text_at(parser->unit, parser->next - 1, closing));
+    parser->body = (struct body){0};
+}

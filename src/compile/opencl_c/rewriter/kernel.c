@@ -1,0 +1,138 @@
+#include "compile/opencl_c/rewriter/kernel.h"
+
+#include <stdlib.h>
+
+enum {
+    LARGEST_GROUP = 1024,
+    FIRST_EARLY_START_ARCHITECTURE = 90
+};
+
+static char *spell_source_type(struct parser *parser, const struct field *parameter)
+{
+    struct chars spelling = {0};
+    for (const struct token *token = parameter->first; token < parameter->end; token++) {
+        if (token == parameter->name)
+            continue;
+        bool spaced = spelling.count && (token->kind == TOKEN_IDENTIFIER || token_is(token, "*")) &&
+                      spelling.data[spelling.count - 1] != '*';
+        chars_add_string(parser->unit, &spelling, spaced ? " " : "");
+        chars_add_string(parser->unit, &spelling, token->word->text);
+    }
+    return spelling.data;
+}
+
+static struct param describe_parameter(struct parser *parser, const struct field *parameter)
+{
+    static const enum param_kind kinds[TYPE_EVENT + 1] = {
+        [TYPE_INTEGER] = PARAM_INTEGER, [TYPE_REAL] = PARAM_FLOAT,      [TYPE_VECTOR] = PARAM_BYTES,
+        [TYPE_RECORD] = PARAM_BYTES,    [TYPE_POINTER] = PARAM_POINTER, [TYPE_IMAGE] = PARAM_IMAGE,
+        [TYPE_SAMPLER] = PARAM_SAMPLER,
+    };
+    const struct type *type = parameter->type;
+    struct param param = {.kind = kinds[type->kind], .type = spell_source_type(parser, parameter)};
+    param.name = parameter->name ? parameter->name->word->text : NULL;
+    if (param.kind == PARAM_UNKNOWN)
+        FAIL(parameter->first, "a kernel cannot have a parameter of type '%s'", param.type);
+    if (param.kind == PARAM_POINTER) {
+        unsigned qualifiers = type->target->qualifiers;
+        if (!(qualifiers & SPACE_SHARED))
+            FAIL(parameter->first,
+                 "a kernel's pointer must be to global, constant or local memory");
+        param.kind = qualifiers & SPACE_LOCAL ? PARAM_LOCAL : PARAM_POINTER;
+        param.read_only = qualifiers & (QUALIFIER_CONST | SPACE_CONSTANT);
+    }
+    if (param.kind == PARAM_IMAGE)
+        param.read_only = !(type->qualifiers & QUALIFIER_WRITABLE);
+    if (param.kind <= PARAM_POINTER)
+        param.size = (uint32_t)type_size(type);
+    return param;
+}
+
+/* Follows the kernel's calls, which must all be to something. */
+static bool may_observe_group(struct parser *parser, struct function *kernel)
+{
+    ARRAY_OF(struct function *) waiting = {0};
+    APPEND(parser->unit, &waiting) = kernel;
+    bool observes = false;
+    while (waiting.count) {
+        const struct function *function = waiting.data[--waiting.count];
+        if (!function->defined && !parser->relocatable)
+            FAIL(function->first_call, "'%s' is never defined",
+                 function->declared.name->word->text);
+        observes |= function->observes_group || !function->defined;
+        for (size_t i = 0; i < function->callees.count; i++) {
+            struct function *callee = function->callees.data[i];
+            if (callee->visitor != kernel)
+                APPEND(parser->unit, &waiting) = callee;
+            callee->visitor = kernel;
+        }
+    }
+    return observes;
+}
+
+static bool can_start_early(const struct target *target)
+{
+    const char *number = target->architecture + strcspn(target->architecture, "0123456789");
+    return target->family == TARGET_NVIDIA &&
+           strtoul(number, NULL, 10) >= FIRST_EARLY_START_ARCHITECTURE;
+}
+
+struct signature kernel_describe(struct parser *parser, struct function *kernel,
+                                 const struct target *target)
+{
+    const struct declared *declared = &kernel->declared;
+    const struct fields *parameters = &declared->type->parameters;
+    if (declared->type->target->kind != TYPE_VOID || declared->attributes.overloadable)
+        FAIL(declared->name, "a kernel must return void, and cannot be overloaded");
+
+    struct signature signature = {.name = declared->name->word->text};
+    /* Its own name may be taken by a vendor's C function, such as norm or y1. */
+    signature.symbol = FORMAT("kernel_%s", kernel->cxx_name + strlen(TRANSLATE_NAME_PREFIX));
+    memcpy(signature.required_group, declared->attributes.required_group,
+           sizeof(signature.required_group));
+    signature.param_count = (uint32_t)parameters->count;
+    signature.params = unit_allocate(parser->unit, (parameters->count + 1) * sizeof(struct param));
+    bool guarded = !may_observe_group(parser, kernel) && !signature.required_group[0];
+    for (size_t i = 0; i < parameters->count; i++) {
+        signature.params[i] = describe_parameter(parser, &parameters->data[i]);
+        guarded &= signature.params[i].kind != PARAM_LOCAL;
+    }
+    signature.flags = SIGNATURE_PORTABLE | SIGNATURE_HAS_PARAMS |
+                      (guarded ? SIGNATURE_GUARDED : 0) |
+                      (can_start_early(target) ? SIGNATURE_EARLY_START : 0);
+    return signature;
+}
+
+static const char *write_bounds(struct parser *parser, const uint32_t group[3])
+{
+    uint64_t items = 1;
+    for (int i = 0; i < 3; i++)
+        items *= min_u64(group[i], LARGEST_GROUP + 1);
+    return items && items <= LARGEST_GROUP ? FORMAT("__launch_bounds__(%u) ", (unsigned)items) : "";
+}
+
+struct text kernel_write_entry(struct parser *parser, const struct function *kernel,
+                               const struct signature *signature)
+{
+    struct text parameters = {0}, arguments = {0};
+    for (uint32_t i = 0; i < signature->param_count; i++) {
+        const struct field *parameter = &kernel->declared.type->parameters.data[i];
+        const struct type *type = type_without(parser->unit, parameter->type, ~0U);
+        const char *name = parameter->cxx_name, *argument = name;
+        if (signature->params[i].kind == PARAM_POINTER)
+            argument = FORMAT("__cl::__global_argument(%s)", name);
+        if (signature->params[i].kind == PARAM_LOCAL) {
+            argument =
+                FORMAT("(%s)__cl::__local_argument(%s)", type_spell(parser->unit, type), name);
+            type = type_integer(4, true);
+        }
+        text_append(&parameters, COMPOSE("%s, ", type_declare(parser->unit, type, name)));
+        text_append(&arguments, COMPOSE(", %s", argument));
+    }
+    const char *guard =
+        signature->flags & SIGNATURE_GUARDED ? "if (__cl::__outside_range(__launch)) return; " : "";
+    return COMPOSE("%t%s%s(%t__CL_ENTRY_LAUNCH) { __cl::__enter(); %suser::%s(__launch%t); } ",
+                   text_at(parser->unit, kernel->declared.name, "extern \"C\" __global__ void "),
+                   write_bounds(parser, signature->required_group), signature->symbol, parameters,
+                   guard, kernel->cxx_name, arguments);
+}

@@ -1,0 +1,69 @@
+/* Puts the output in the order that C++ needs: structs, variables, prototypes, then functions. */
+#include "compile/opencl_c/rewriter/program.h"
+
+#include "compile/opencl_c/rewriter/kernel.h"
+#include "support.hpp.h"
+
+static const char *linkage_of(const struct parser *parser, const struct function *function)
+{
+    const struct declared *declared = &function->declared;
+    bool only_here = declared->storage & STORAGE_STATIC ||
+                     (declared->storage & (STORAGE_INLINE | STORAGE_EXTERN)) == STORAGE_INLINE;
+    if (function->defined && (only_here || !parser->relocatable))
+        return "static ";
+    /* A mangled name would hold the names of structs, which differ between modules. */
+    return declared->attributes.overloadable ? "" : "extern \"C\" ";
+}
+
+static struct text write_head(struct parser *parser, const struct function *function)
+{
+    const struct declared *declared = &function->declared;
+    const char *linkage = linkage_of(parser, function), *inlining = "";
+    if (declared->attributes.never_inline)
+        inlining = "__attribute__((noinline)) ";
+    else if (*linkage == 's' &&
+             (declared->storage & STORAGE_KERNEL || declared->attributes.always_inline))
+        inlining = "__forceinline__ ";
+
+    struct text parameters = {0};
+    for (size_t i = 0; i < declared->type->parameters.count; i++) {
+        const struct field *parameter = &declared->type->parameters.data[i];
+        const char *name = function->defined ? parameter->cxx_name : "";
+        text_append(&parameters,
+                    COMPOSE(", %s", type_declare(parser->unit, parameter->type, name)));
+    }
+    const char *call =
+        FORMAT("%s(__CL_LAUNCH%s)", function->cxx_name, text_flatten(parser->unit, parameters));
+    return COMPOSE("%t__device__ %s%s", text_at(parser->unit, declared->name, linkage), inlining,
+                   type_declare(parser->unit, declared->type->target, call));
+}
+
+void program_rewrite(struct unit *unit, const struct translate_request *request,
+                     const struct options *options, const struct token *tokens,
+                     struct program *program)
+{
+    struct parser *parser = NEW(unit, struct parser);
+    *parser = (struct parser){.unit = unit, .options = options, .next = tokens};
+    parser->relocatable = request->relocatable;
+    parse_program(parser);
+
+    struct text prototypes = {0}, definitions = {0};
+    for (size_t i = 0; i < parser->functions.count; i++) {
+        struct function *function = parser->functions.data[i];
+        text_append(&prototypes, COMPOSE("%t; ", write_head(parser, function)));
+        if (!function->defined)
+            continue;
+        text_append(&definitions, COMPOSE("%t%t", write_head(parser, function), function->body));
+        if (function->declared.storage & STORAGE_KERNEL) {
+            struct signature signature = kernel_describe(parser, function, request->target);
+            text_append(&definitions, kernel_write_entry(parser, function, &signature));
+            APPEND(unit, &program->signatures) = signature;
+        }
+    }
+    program->needs_designators = parser->needs_designators;
+    text_print(unit,
+               COMPOSE("%tnamespace __cl { namespace user {\n%s%t%t%t%t} }", parser->swizzles,
+                       embedded_support_hpp, parser->records, parser->variables, prototypes,
+                       definitions),
+               &program->text);
+}

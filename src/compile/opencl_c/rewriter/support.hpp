@@ -1,0 +1,36 @@
+/* What rewritten code needs to say things that C can and C++ cannot. */
+
+/* Makes any initialiser a value, an array's included. */
+template <class T> struct __box {
+    T value;
+};
+
+template <class Object, class T>
+__device__ __forceinline__ Object &__store(Object &object, const __box<T> &box)
+{
+    *(__box<T> *)&object = box;
+    return object;
+}
+
+/* A volatile vector or struct, as one that can be copied. The compiler must still access it. */
+template <class T> __device__ __forceinline__ T &__steady(volatile T &object)
+{
+    asm volatile("" ::: "memory");
+    return const_cast<T &>(object);
+}
+
+/* Arithmetic in place on a void pointer, and ++ and -- on a bool. */
+template <class T>
+__device__ __forceinline__ T *__advance(T *&pointer, long step, bool after = false)
+{
+    T *before = pointer;
+    pointer = (T *)((char *)pointer + step);
+    return after ? before : pointer;
+}
+
+template <class T> __device__ __forceinline__ bool __step(T &truth, int step, bool after)
+{
+    bool before = truth;
+    truth = truth + step;
+    return after ? before : truth;
+}
