@@ -1,2 +1,3 @@
 sources += files('table.c')
 subdir('opencl')
+subdir('level_zero')

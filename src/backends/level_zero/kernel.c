@@ -1,0 +1,116 @@
+/* Making kernels, and what the driver knows of them. */
+#include "backends/level_zero/module.h"
+
+#include <stdlib.h>
+
+static gpc_status describe_kernel(const struct native_device *device, struct native_kernel *kernel,
+                                  struct signature *signature, struct kernel_attributes *attributes)
+{
+    ze_kernel_properties_t properties = {.stype = ZE_STRUCTURE_TYPE_KERNEL_PROPERTIES};
+    TRY(ZE(zeKernelGetProperties, kernel->handle, &properties));
+    uint64_t by_threads = (uint64_t)properties.maxNumSubgroups * properties.maxSubgroupSize;
+    uint32_t by_device = device->facts.compute.maxTotalGroupSize;
+    kernel->param_count = properties.numKernelArgs;
+    kernel->sub_group_size = (uint32_t)max_u64(properties.maxSubgroupSize, 1);
+    kernel->local_memory = properties.localMemSize;
+    kernel->max_group_size = by_threads ? (uint32_t)min_u64(by_threads, by_device) : by_device;
+    *attributes = (struct kernel_attributes){
+        .max_group_size = kernel->max_group_size,
+        .group_size_multiple = kernel->sub_group_size,
+        .local_memory = properties.localMemSize,
+        .private_memory = (uint64_t)properties.privateMemSize + properties.spillMemSize,
+    };
+
+    signature->required_group[0] = properties.requiredGroupSizeX;
+    signature->required_group[1] = properties.requiredGroupSizeY;
+    signature->required_group[2] = properties.requiredGroupSizeZ;
+    if (signature->flags & SIGNATURE_HAS_PARAMS)
+        return GPC_OK;
+    /* Of a native binary, the driver tells only how many parameters there are. */
+    signature->params = calloc(kernel->param_count + 1, sizeof *signature->params);
+    if (!signature->params)
+        return error_no_memory();
+    signature->param_count = kernel->param_count;
+    signature->flags |= SIGNATURE_HAS_PARAMS;
+    return GPC_OK;
+}
+
+gpc_status level_zero_wrap_kernel(struct native_device *device, void *native, bool owned,
+                                  struct signature *signature, struct native_kernel **wrapped,
+                                  struct kernel_attributes *attributes)
+{
+    /* Pointers hide in structs, so all memory must be resident. */
+    TRY(ZE(zeKernelSetIndirectAccess, native,
+           ZE_KERNEL_INDIRECT_ACCESS_FLAG_HOST | ZE_KERNEL_INDIRECT_ACCESS_FLAG_DEVICE |
+               ZE_KERNEL_INDIRECT_ACCESS_FLAG_SHARED));
+    struct native_kernel *kernel = malloc(sizeof *kernel);
+    if (!kernel)
+        return error_no_memory();
+    *kernel = (struct native_kernel){.handle = native, .owned = owned, .shared = true};
+    gpc_status status = describe_kernel(device, kernel, signature, attributes);
+    if (status != GPC_OK) {
+        free(kernel);
+        return status;
+    }
+    pthread_mutex_init(&kernel->lock, NULL);
+    *wrapped = kernel;
+    return GPC_OK;
+}
+
+gpc_status level_zero_create_kernel(struct native_device *device, struct native_module *module,
+                                    struct signature *signature, struct native_kernel **kernel,
+                                    struct kernel_attributes *attributes)
+{
+    ze_kernel_desc_t desc = {.stype = ZE_STRUCTURE_TYPE_KERNEL_DESC,
+                             .pKernelName = signature->symbol};
+    ze_kernel_handle_t handle;
+    TRY(ZE(zeKernelCreate, module->handle, &desc, &handle));
+    /* A hint, which a device may refuse. */
+    if (module->cache_preference == GPC_PREFER_LOCAL_MEMORY)
+        ze.zeKernelSetCacheConfig(handle, ZE_CACHE_CONFIG_FLAG_LARGE_SLM);
+    if (module->cache_preference == GPC_PREFER_CACHE)
+        ze.zeKernelSetCacheConfig(handle, ZE_CACHE_CONFIG_FLAG_LARGE_DATA);
+    gpc_status status = level_zero_wrap_kernel(device, handle, true, signature, kernel, attributes);
+    if (status != GPC_OK)
+        ze.zeKernelDestroy(handle);
+    else
+        (*kernel)->shared = false;
+    return status;
+}
+
+void *level_zero_kernel_get_native(struct native_kernel *kernel)
+{
+    pthread_mutex_lock(&kernel->lock);
+    kernel->shared = true;
+    pthread_mutex_unlock(&kernel->lock);
+    return kernel->handle;
+}
+
+void level_zero_destroy_kernel(struct native_device *device, struct native_kernel *kernel)
+{
+    (void)device;
+    if (kernel->owned)
+        ze.zeKernelDestroy(kernel->handle);
+    pthread_mutex_destroy(&kernel->lock);
+    free(kernel);
+}
+
+/* A sub-slice has so many hardware threads, each of which runs one sub-group. */
+gpc_status level_zero_occupancy(struct native_device *device, struct native_kernel *kernel,
+                                size_t local_bytes, uint32_t *group_size, uint32_t *groups_per_unit)
+{
+    const struct device_facts *facts = &device->facts;
+    uint64_t threads = (uint64_t)facts->general.numEUsPerSubslice * facts->general.numThreadsPerEU;
+    uint64_t width = kernel->sub_group_size, local = kernel->local_memory + local_bytes;
+    uint64_t by_memory = local ? facts->compute.maxSharedLocalMemory / local : UINT32_MAX;
+    if (*group_size == 0) {
+        /* The largest size that leaves no thread idle. */
+        uint64_t sub_groups = max_u64(kernel->max_group_size / width, 1);
+        while (threads % sub_groups != 0)
+            sub_groups--;
+        *group_size = (uint32_t)min_u64(sub_groups * width, kernel->max_group_size);
+    }
+    uint64_t by_threads = max_u64(threads / ((*group_size + width - 1) / width), 1);
+    *groups_per_unit = (uint32_t)min_u64(by_threads, by_memory);
+    return GPC_OK;
+}
