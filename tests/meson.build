@@ -13,3 +13,4 @@ subdir('core')
 
 # From here on, each of `conformance_programs` has a 'suite', a 'name' and a 'program'.
 subdir('conformance')
+subdir('level_zero')

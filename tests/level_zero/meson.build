@@ -1,0 +1,80 @@
+if not level_zero_found
+  subdir_done()
+endif
+
+# With -Dlevel_zero=enabled, what these tests need is required too.
+needed = get_option('level_zero').enabled()
+ze_loader = cc.find_library('ze_loader', required: needed)
+ze_opencl = cc.find_library('OpenCL', has_headers: 'CL/cl.h', required: needed)
+llvm_spirv = find_program('llvm-spirv-15', required: needed)
+spirv_link = find_program('spirv-link', required: needed)
+if not (
+  ze_loader.found()
+  and ze_opencl.found()
+  and llvm_spirv.found()
+  and spirv_link.found()
+  and cc.has_header('spirv/unified1/spirv.h', required: needed)
+)
+  subdir_done()
+endif
+
+# nodelete: the loader closes its drivers at exit, while their threads may still run.
+ze_test_driver = shared_module(
+  'ze_test_driver',
+  files(
+    'driver/arena.c',
+    'driver/call.c',
+    'driver/device.c',
+    'driver/empty_tables.c',
+    'driver/engine.c',
+    'driver/event.c',
+    'driver/globals.c',
+    'driver/image.c',
+    'driver/kernel.c',
+    'driver/launch.c',
+    'driver/list.c',
+    'driver/memory.c',
+    'driver/module.c',
+    'driver/object.c',
+    'driver/pocl.c',
+    'driver/spirv.c',
+    'driver/tables.c',
+    'driver/transfer.c',
+  ),
+  c_args: level_zero_args + [
+    '-DLLVM_SPIRV="@0@"'.format(llvm_spirv.full_path()),
+    '-DSPIRV_LINK="@0@"'.format(spirv_link.full_path()),
+  ],
+  dependencies: [ze_opencl, threads],
+  gnu_symbol_visibility: 'hidden',
+  include_directories: internal_includes,
+  link_args: '-Wl,-z,nodelete',
+)
+
+ze_validated = {
+  'GPUCOMPUTE_BACKEND': 'level_zero',
+  'ZE_ENABLE_PARAMETER_VALIDATION': '1',
+  'ZE_ENABLE_VALIDATION_LAYER': '1',
+}
+ze_on_test_driver = ze_validated + {
+  # One build of each kernel, rather than one for each group size.
+  'POCL_WORK_GROUP_SPECIALIZATION': '0',
+  'ZE_ENABLE_ALT_DRIVERS': ze_test_driver.full_path(),
+  'ZE_TEST_CACHE': meson.current_build_dir() / 'translated',
+}
+
+ze_programs = conformance_programs
+
+# The driver plays API 1.3, and where the headers know in-order lists also 1.10.
+foreach minor : level_zero_args.length() > 0 ? ['3', '10'] : ['3']
+  foreach entry : ze_programs
+    test(
+      '@0@ on API 1.@1@'.format(entry['name'], minor),
+      entry['program'],
+      depends: ze_test_driver,
+      env: ze_on_test_driver + {'ZE_TEST_API_MINOR': minor},
+      suite: 'level_zero',
+      timeout: 300,
+    )
+  endforeach
+endforeach
