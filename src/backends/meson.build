@@ -1,3 +1,6 @@
 sources += files('table.c')
+subdir('cuda_hip')
+subdir('cuda')
+subdir('hip')
 subdir('opencl')
 subdir('level_zero')

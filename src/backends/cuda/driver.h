@@ -1,0 +1,54 @@
+/* The CUDA driver API, from version 12.0, with the functions that HIP has no twin of. */
+#ifndef BACKENDS_CUDA_DRIVER_H
+#define BACKENDS_CUDA_DRIVER_H
+
+#include <cuda.h>
+#include <cudaTypedefs.h>
+
+/* CUDA 13's headers give these names to versions that older drivers lack. */
+#if CUDA_VERSION >= 13000
+#undef cuEventElapsedTime
+#undef cuMemAdvise
+#undef cuMemPrefetchAsync
+#undef cuStreamUpdateCaptureDependencies
+__typeof__(*(PFN_cuEventElapsedTime_v2000)0) cuEventElapsedTime;
+__typeof__(*(PFN_cuMemAdvise_v8000)0) cuMemAdvise;
+__typeof__(*(PFN_cuMemPrefetchAsync_v8000)0) cuMemPrefetchAsync;
+__typeof__(*(PFN_cuStreamGetCaptureInfo_v11030)0) cuStreamGetCaptureInfo_v2;
+__typeof__(*(PFN_cuStreamUpdateCaptureDependencies_v11030)0) cuStreamUpdateCaptureDependencies;
+#endif
+
+/* A newer driver has these, whichever headers the library was built with. */
+#if CUDA_VERSION < 12040
+CUresult cuModuleGetFunctionCount(unsigned int *count, CUmodule module);
+CUresult cuModuleEnumerateFunctions(CUfunction *functions, unsigned int count, CUmodule module);
+CUresult cuFuncGetParamInfo(CUfunction function, size_t index, size_t *offset, size_t *size);
+#endif
+#if CUDA_VERSION < 12030
+CUresult cuFuncGetName(const char **name, CUfunction function);
+#endif
+
+#define OWN_FUNCTIONS(X)                                                                           \
+    X(version, cuDriverGetVersion, true)                                                           \
+    X(error_name, cuGetErrorName, true)                                                            \
+    X(primary_retain, cuDevicePrimaryCtxRetain, true)                                              \
+    X(primary_release, cuDevicePrimaryCtxRelease, true)                                            \
+    X(primary_state, cuDevicePrimaryCtxGetState, true)                                             \
+    X(context_destroy, cuCtxDestroy, true)                                                         \
+    X(context_device, cuCtxGetDevice, true)                                                        \
+    X(get_current, cuCtxGetCurrent, true)                                                          \
+    X(set_current, cuCtxSetCurrent, true)                                                          \
+    X(push_current, cuCtxPushCurrent, true)                                                        \
+    X(pop_current, cuCtxPopCurrent, true)                                                          \
+    X(function_count, cuModuleGetFunctionCount, false)                                             \
+    X(list_functions, cuModuleEnumerateFunctions, false)                                           \
+    X(function_name, cuFuncGetName, false)                                                         \
+    X(function_param, cuFuncGetParamInfo, false)                                                   \
+    X(function_set, cuFuncSetAttribute, true)                                                      \
+    X(function_prefer, cuFuncSetCacheConfig, true)                                                 \
+    X(launch, cuLaunchKernelEx, true)                                                              \
+    X(executable_set_kernel, cuGraphExecKernelNodeSetParams, true)
+
+#define OWN_SLOTS(X) X(module, list_kernels) X(graph, update)
+
+#endif

@@ -1,0 +1,182 @@
+/* What the files of the two backends offer each other. */
+#ifndef BACKENDS_CUDA_HIP_BACKEND_H
+#define BACKENDS_CUDA_HIP_BACKEND_H
+
+#include "backends/cuda_hip/objects.h"
+
+/* Each gives enter(), which makes a device current, and leave(), which undoes that. */
+#ifdef BACKEND_IS_HIP
+#include "backends/hip/device.h"
+#else
+#include "backends/cuda/device.h"
+#endif
+
+/* X(stream, create) is filled by OWN(stream_create). */
+/* clang-format off */
+#define SLOTS(X)                                                                                   \
+    OWN_SLOTS(X)                                                                                   \
+    X(device, describe) X(device, can_access) X(device, open) X(device, wrap) X(device, close)     \
+    X(device, get_native) X(device, free_memory) X(device, get_limit) X(device, set_limit)         \
+    X(stream, create) X(stream, wrap) X(stream, destroy) X(stream, get_native) X(stream, finish)   \
+    X(stream, query) X(stream, signal) X(stream, wait) X(stream, can_wait) X(stream, run_native)   \
+    X(fence, create) X(fence, wrap) X(fence, destroy) X(fence, get_native) X(fence, query)         \
+    X(fence, wait) X(fence, times) X(fence, export_token) X(fence, import_token)                   \
+    X(memory, traits) X(memory, alloc) X(memory, free) X(memory, reach) X(memory, identify)        \
+    X(memory, pin) X(memory, unpin) X(memory, advise)                                              \
+    X(memory, ipc_export) X(memory, ipc_open) X(memory, ipc_close)                                 \
+    X(memory, copy) X(memory, copy_rect) X(memory, fill) X(memory, prefetch)                       \
+    X(memory, image_create) X(memory, image_destroy) X(memory, image_read) X(memory, image_write)  \
+    X(memory, image_copy) X(memory, image_wrap) X(memory, image_get_native)                        \
+    X(memory, sampler_create) X(memory, sampler_destroy)                                           \
+    X(module, load) X(module, unload) X(module, find_global) X(module, create_kernel)              \
+    X(module, destroy_kernel) X(module, occupancy) X(module, get_native)                           \
+    X(module, get_native_kernel) X(module, wrap) X(module, wrap_kernel)                            \
+    X(graph, begin) X(graph, step) X(graph, end) X(graph, destroy) X(graph, launch)
+/* clang-format on */
+
+extern const struct backend OWN(backend);
+
+#define SLOT_DECLARATION(group, slot) __typeof__(*OWN(backend).group.slot) OWN(group##_##slot);
+SLOTS(SLOT_DECLARATION)
+__typeof__(*OWN(backend).launch) OWN(launch);
+
+/* A driver call with `device` current, as the last thing that a slot does. */
+#define RETURN_IN(device, call)                                                                    \
+    do {                                                                                           \
+        struct scope scope_;                                                                       \
+        TRY(enter(device, &scope_));                                                               \
+        return leave(scope_, call);                                                                \
+    } while (0)
+
+/* For clean-up, which goes ahead whatever has failed. */
+static inline struct scope enter_anyway(const struct native_device *device)
+{
+    struct scope scope;
+    (void)enter(device, &scope);
+    return scope;
+}
+
+/* These two surround whatever adds work to a stream. The second gives `status` if that is an error.
+ */
+static inline gpc_status operation_begin(struct native_stream *stream, struct native_fence *signal,
+                                         struct scope *scope)
+{
+    TRY(enter(stream->device, scope));
+    if (LIKELY(!signal || !signal->start))
+        return GPC_OK;
+    stream->after_early_kernel = false;
+    gpc_status status = CALL(event_record, signal->start, stream->handle);
+    return status == GPC_OK ? GPC_OK : leave(*scope, status);
+}
+
+static inline gpc_status operation_end(struct native_stream *stream, struct native_fence *signal,
+                                       struct scope scope, gpc_status status)
+{
+    if (signal && status == GPC_OK) {
+        stream->after_early_kernel = false;
+        status = CALL(event_record, signal->end, stream->handle);
+    }
+    return leave(scope, status);
+}
+
+/* The same around `call`, which adds anything but a kernel, as the last thing that a slot does. */
+#define RETURN_OPERATION(stream, signal, call)                                                     \
+    do {                                                                                           \
+        struct scope scope_;                                                                       \
+        TRY(operation_begin(stream, signal, &scope_));                                             \
+        (stream)->after_early_kernel = false;                                                      \
+        return operation_end(stream, signal, scope_, call);                                        \
+    } while (0)
+
+/* device.c */
+
+/* An attribute that the driver is too old to know is 0. */
+gpc_status OWN(read_attribute)(int ordinal, driver_attribute attribute, int *value);
+gpc_status OWN(read_capability)(int ordinal, driver_attribute attribute, uint64_t capability,
+                                gpc_device_info *info);
+gpc_status OWN(describe_nvidia)(int ordinal, int driver_version,
+                                struct device_description *description);
+
+/* Each backend's own. `native` is NULL unless the caller's context is to be wrapped. */
+gpc_status OWN(describe_vendor)(int ordinal, struct device_description *description);
+gpc_status OWN(context_acquire)(struct native_device *device, const gpc_native_device *native);
+void OWN(context_release)(struct native_device *device, bool disown);
+
+/* clock.c, with the device current */
+
+void OWN(clock_clear)(struct device_clock *clock);
+
+/* memory.c: each backend's own */
+
+/* Completes what the pointer attributes say, which is `found` but for its kind. */
+bool OWN(classify_pointer)(unsigned int memory_type, const void *pointer,
+                           struct native_pointer *found);
+
+/* One side of a block copy: the part of `array` at `origin`, or else `memory`. */
+struct copy_side {
+    driver_array array;
+    gpc_origin origin;
+    struct native_pitched memory;
+};
+
+static inline size_t rows_per_slice(const struct copy_side *side)
+{
+    return side->array ? 0 : side->memory.slice_pitch / side->memory.row_pitch;
+}
+
+/* `extent` and the origins count texels. The device is current. */
+gpc_status OWN(copy_block)(driver_stream stream, const struct copy_side *to,
+                           const struct copy_side *from, const gpc_extent *extent,
+                           size_t texel_size);
+
+/* image.c: each backend's own, with the device current */
+
+enum texel_kind {
+    TEXEL_UNSIGNED,
+    TEXEL_SIGNED,
+    TEXEL_FLOAT,
+};
+
+struct array_shape {
+    enum texel_kind kind;
+    bool normalized;
+    uint32_t channels, channel_bits;
+    size_t width, height, depth; /* 0 for a dimension that the image lacks */
+};
+
+/* Makes the array, unless the image has one, its texture and its surface; or the memory in their
+ * place. After a failure the image holds what was made, for the caller to destroy. */
+gpc_status OWN(image_fill_in)(struct native_device *device, const struct array_shape *shape,
+                              struct native_image *image);
+
+/* module.c: each backend's own, with the device current */
+
+/* Sets what the driver keeps for each function, and completes the signature if it can. */
+gpc_status OWN(kernel_prepare)(struct native_kernel *kernel, gpc_cache_preference preference,
+                               struct signature *signature);
+
+/* launch.c */
+
+/* One native launch. */
+struct grid {
+    const struct launch *launch;
+    const uint64_t *groups;
+    uint32_t local_bytes;
+    void **params;
+};
+
+typedef gpc_status grid_visitor(void *state, const struct grid *grid);
+
+static inline bool is_plain(const gpc_range *range)
+{
+    return (range->flags | range->cluster[0]) == 0;
+}
+
+/* Whether the launch is one grid, neither cooperative nor in clusters. */
+bool OWN(is_regular)(const struct native_device *device, const struct launch *launch);
+
+/* Lays out the arguments and visits each grid of the launch. A failure ends the walk. */
+gpc_status OWN(visit_grids)(const struct native_device *device, const struct launch *launch,
+                            grid_visitor *visit, void *state);
+
+#endif

@@ -1,0 +1,182 @@
+/* Turns a launch into grids, with the arguments that base/portable.h describes. */
+#include "backends/cuda_hip/backend.h"
+
+/* Each gives MAX_GRID_ITEMS, add_plain_grid() and add_grid(). */
+#ifdef BACKEND_IS_HIP
+#include "backends/hip/launch.h"
+#else
+#include "backends/cuda/launch.h"
+#endif
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define ARGS_ON_STACK 64
+
+static inline bool fits(const struct native_device *device, const struct launch *launch, int axis)
+{
+    uint64_t groups = launch->groups[axis];
+    return groups <= device->description.info.max_grid[axis] &&
+           groups * launch->range.group[axis] <= MAX_GRID_ITEMS;
+}
+
+static inline bool fits_one_grid(const struct native_device *device, const struct launch *launch)
+{
+    return fits(device, launch, 0) && fits(device, launch, 1) && fits(device, launch, 2);
+}
+
+bool OWN(is_regular)(const struct native_device *device, const struct launch *launch)
+{
+    return is_plain(&launch->range) && fits_one_grid(device, launch);
+}
+
+/* The items that rounding up to whole groups has added. */
+static inline uint64_t surplus(const struct launch *launch, int axis)
+{
+    return launch->groups[axis] * launch->range.group[axis] - launch->range.size[axis];
+}
+
+static inline void describe_range(const struct launch *launch, struct portable_launch *portable)
+{
+    const gpc_range *range = &launch->range;
+    memcpy(portable->first_id, range->offset, sizeof portable->first_id);
+    memcpy(portable->offset, range->offset, sizeof portable->offset);
+    memcpy(portable->size, range->size, sizeof portable->size);
+    memset(portable->first_group, 0, sizeof portable->first_group);
+    portable->dimensions = range->dimensions;
+    portable->whole_groups = (surplus(launch, 0) | surplus(launch, 1) | surplus(launch, 2)) == 0;
+}
+
+/* Points the grid's parameters at the values, and gives local arguments their `offsets`. */
+static gpc_status lay_out(struct grid *grid, uint32_t *offsets)
+{
+    const struct launch *launch = grid->launch;
+    uint64_t limit = launch->kernel->max_dynamic_local, used = 0;
+    for (uint32_t i = 0; i < launch->arg_count; i++) {
+        const void *value = launch->args[i].value;
+        if (launch->args[i].kind == GPC_ARG_IMAGE) {
+            value = &(*(struct native_image *const *)value)->argument;
+        } else if (launch->args[i].kind == GPC_ARG_SAMPLER) {
+            value = &(*(struct native_sampler *const *)value)->argument;
+        } else if (launch->args[i].kind == GPC_ARG_LOCAL) {
+            size_t bytes;
+            memcpy(&bytes, value, sizeof bytes);
+            offsets[i] = (uint32_t)align_up(used, PORTABLE_LOCAL_ALIGNMENT);
+            used = offsets[i] + min_u64(bytes, limit + 1);
+            if (used > limit)
+                return error_set(GPC_ERROR_LIMIT,
+                                 "the local memory arguments of %s, aligned to %d bytes, are more "
+                                 "than its limit of %" PRIu64,
+                                 launch->kernel->name, PORTABLE_LOCAL_ALIGNMENT, limit);
+            value = &offsets[i];
+        }
+        grid->params[i] = (void *)value;
+    }
+    grid->local_bytes = (uint32_t)used;
+    return GPC_OK;
+}
+
+static gpc_status find_grid_limits(const struct native_device *device, const struct launch *launch,
+                                   uint64_t limits[3])
+{
+    for (int axis = 0; axis < 3; axis++) {
+        limits[axis] = min_u64(device->description.info.max_grid[axis],
+                               MAX_GRID_ITEMS / launch->range.group[axis]);
+        if (launch->groups[axis] > limits[axis] &&
+            !(launch->kernel->portable && is_plain(&launch->range)))
+            return error_set(GPC_ERROR_LIMIT,
+                             "%s would need %" PRIu64 " groups in dimension %d, and a grid holds "
+                             "%" PRIu64 "; only an ordinary launch of OpenCL C can be split",
+                             launch->kernel->name, launch->groups[axis], axis, limits[axis]);
+    }
+    return GPC_OK;
+}
+
+static gpc_status walk(const struct native_device *device, struct grid grid, grid_visitor *visit,
+                       void *state)
+{
+    const struct launch *launch = grid.launch;
+    uint64_t limits[3], groups[3];
+    TRY(find_grid_limits(device, launch, limits));
+    struct portable_launch portable;
+    describe_range(launch, &portable);
+    grid.params[launch->arg_count] = &portable;
+    grid.groups = groups;
+
+    unsigned long long *first = portable.first_group;
+    for (int carried = 0; carried < 3;) {
+        for (int axis = 0; axis < 3; axis++) {
+            groups[axis] = min_u64(limits[axis], launch->groups[axis] - first[axis]);
+            portable.first_id[axis] =
+                portable.offset[axis] + first[axis] * launch->range.group[axis];
+        }
+        TRY(visit(state, &grid));
+        for (carried = 0; carried < 3; carried++) {
+            first[carried] += groups[carried];
+            if (first[carried] < launch->groups[carried])
+                break;
+            first[carried] = 0;
+        }
+    }
+    return GPC_OK;
+}
+
+gpc_status OWN(visit_grids)(const struct native_device *device, const struct launch *launch,
+                            grid_visitor *visit, void *state)
+{
+    void *stack_params[ARGS_ON_STACK + 1];
+    uint32_t stack_offsets[ARGS_ON_STACK];
+    struct grid grid = {.launch = launch, .params = stack_params};
+    uint32_t *offsets = stack_offsets;
+    void **heap = NULL;
+    if (launch->arg_count > ARGS_ON_STACK) {
+        size_t count = (size_t)launch->arg_count + 1;
+        grid.params = heap = malloc(count * (sizeof *heap + sizeof *offsets));
+        if (!heap)
+            return error_no_memory();
+        offsets = (uint32_t *)(heap + count);
+    }
+    gpc_status status = lay_out(&grid, offsets);
+    if (status == GPC_OK)
+        status = walk(device, grid, visit, state);
+    free(heap);
+    return status;
+}
+
+static __attribute__((noinline)) gpc_status
+launch_any(struct native_stream *stream, const struct launch *launch, struct native_fence *signal)
+{
+    struct scope scope;
+    TRY(operation_begin(stream, signal, &scope));
+    stream->irregular |= !OWN(is_regular)(stream->device, launch);
+    return operation_end(stream, signal, scope,
+                         OWN(visit_grids)(stream->device, launch, add_grid, stream));
+}
+
+/* The hot path: one plain grid whose arguments are all values. */
+gpc_status OWN(launch)(struct native_stream *stream, const struct launch *launch,
+                       struct native_fence *signal)
+{
+    size_t count = launch->arg_count;
+    if (UNLIKELY(count > ARGS_ON_STACK || !is_plain(&launch->range) ||
+                 !fits_one_grid(stream->device, launch)))
+        return launch_any(stream, launch, signal);
+
+    void *params[ARGS_ON_STACK + 1];
+    const gpc_arg *arg = launch->args;
+    for (size_t i = 0; i < count; i++, arg++) {
+        if (UNLIKELY(arg->kind > GPC_ARG_POINTER))
+            return launch_any(stream, launch, signal);
+        params[i] = (void *)arg->value;
+    }
+    /* The driver reads as many as the kernel has, so this is harmless where it is not wanted. */
+    struct portable_launch portable;
+    describe_range(launch, &portable);
+    params[count] = &portable;
+
+    struct scope scope;
+    TRY(operation_begin(stream, signal, &scope));
+    struct grid grid = {.launch = launch, .groups = launch->groups, .params = params};
+    return operation_end(stream, signal, scope, add_plain_grid(stream, &grid));
+}

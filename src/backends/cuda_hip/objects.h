@@ -1,0 +1,94 @@
+/* The native objects of both backends. Apart from the clock, none has a lock: a field either never
+ * changes, or belongs to the one thread that is adding to the stream. */
+#ifndef BACKENDS_CUDA_HIP_OBJECTS_H
+#define BACKENDS_CUDA_HIP_OBJECTS_H
+
+#include "backends/backend.h"
+#include "backends/cuda_hip/driver.h"
+#include "base/portable.h"
+
+#include <pthread.h>
+
+/* Ties event times to the host's clock. `lock` guards the rest, and no lock is taken under it. */
+struct device_clock {
+    pthread_mutex_t lock;
+    driver_stream stream;
+    driver_event anchor, spare;
+    uint64_t anchor_ns; /* when `anchor` happened; 0 before it has */
+    uint64_t tried_ns;  /* the last attempt to move it */
+};
+
+struct native_device {
+    driver_context context;
+    int ordinal;
+    /* Of a CUDA context: it is the primary one, the caller gave it away, it was retained here. */
+    bool primary, owned, retained;
+    struct device_description description;
+    struct device_clock clock;
+};
+
+struct native_stream {
+    driver_stream handle;
+    struct native_device *device;
+    /* Nobody else adds to it, and the driver can start a kernel before the last one has ended. */
+    bool may_overlap;
+    /* With `may_overlap`: the last thing added was a kernel with SIGNATURE_EARLY_START. */
+    bool after_early_kernel;
+    bool blocking, owned;
+    bool recording;
+    /* While recording: a launch of this step was split, cooperative or in clusters. */
+    bool irregular;
+};
+
+struct native_fence {
+    driver_event end;
+    driver_event start; /* NULL unless it is timed */
+    struct native_device *device;
+    bool owned;
+};
+
+struct native_module {
+    driver_module handle;
+    gpc_cache_preference cache_preference;
+    bool owned;
+};
+
+struct native_kernel {
+    driver_function handle;
+    bool portable, early_start;
+    uint32_t max_dynamic_local;
+    const char *name;
+};
+
+struct native_image {
+    struct portable_image argument;
+    driver_array array; /* NULL where the texels are at argument.address */
+    bool borrowed;      /* the array is the application's */
+    uint32_t texel_size;
+};
+
+struct native_sampler {
+    unsigned int argument;
+};
+
+struct graph_step {
+    driver_node last; /* what a later step must follow; NULL if nothing */
+    bool ends_early;  /* `last` is a kernel with SIGNATURE_EARLY_START */
+    bool irregular;
+};
+
+struct native_graph {
+    struct native_device *device;
+    struct native_stream *recorder; /* NULL once the graph has been ended */
+    driver_graph handle;
+    driver_executable executable;
+    struct graph_step *steps;
+    size_t step_count, step_capacity;
+};
+
+static inline bool device_can(const struct native_device *device, uint64_t capability)
+{
+    return (device->description.info.capabilities & capability) != 0;
+}
+
+#endif

@@ -1,0 +1,56 @@
+/* Copies, fills and prefetches. The driver tells from an address where its memory is. */
+#include "backends/cuda_hip/backend.h"
+
+#include <string.h>
+
+gpc_status OWN(memory_copy)(struct native_stream *stream, void *to, const void *from, size_t bytes,
+                            struct native_fence *signal)
+{
+    RETURN_OPERATION(stream, signal,
+                     EITHER(CALL(copy, TO_ADDRESS(to), TO_ADDRESS(from), bytes, stream->handle),
+                            CALL(copy, to, from, bytes, hipMemcpyDefault, stream->handle)));
+}
+
+gpc_status OWN(memory_copy_rect)(struct native_stream *stream, const struct native_pitched *to,
+                                 const struct native_pitched *from, const gpc_extent *extent,
+                                 struct native_fence *signal)
+{
+    struct copy_side destination = {.memory = *to}, source = {.memory = *from};
+    RETURN_OPERATION(stream, signal,
+                     OWN(copy_block)(stream->handle, &destination, &source, extent, 1));
+}
+
+static gpc_status fill(driver_stream stream, driver_address to, const void *pattern,
+                       size_t pattern_size, size_t count)
+{
+    union {
+        uint8_t byte;
+        uint16_t half;
+        uint32_t word;
+    } value;
+    memcpy(&value, pattern, pattern_size);
+    if (pattern_size == 1)
+        return CALL(fill_8, to, value.byte, count, stream);
+    if (pattern_size == 2)
+        return CALL(fill_16, to, value.half, count, stream);
+    return CALL(fill_32, to, value.word, count, stream);
+}
+
+gpc_status OWN(memory_fill)(struct native_stream *stream, void *to, const void *pattern,
+                            size_t pattern_size, size_t bytes, struct native_fence *signal)
+{
+    RETURN_OPERATION(
+        stream, signal,
+        fill(stream->handle, TO_ADDRESS(to), pattern, pattern_size, bytes / pattern_size));
+}
+
+gpc_status OWN(memory_prefetch)(struct native_stream *stream, const void *pointer, size_t size,
+                                bool to_host, struct native_fence *signal)
+{
+    /* A graph has no node for it. */
+    bool possible = device_can(stream->device, GPC_CAN_CONCURRENT_ACCESS) && !stream->recording;
+    int ordinal = to_host ? HOST_ORDINAL : stream->device->ordinal;
+    RETURN_OPERATION(stream, signal,
+                     possible ? CALL(prefetch, TO_DRIVER(pointer), size, ordinal, stream->handle)
+                              : GPC_OK);
+}

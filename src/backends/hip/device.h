@@ -1,0 +1,37 @@
+/* Making a device current for the length of a call. */
+#ifndef BACKENDS_HIP_DEVICE_H
+#define BACKENDS_HIP_DEVICE_H
+
+#include "backends/cuda_hip/objects.h"
+
+struct scope {
+    int restore; /* the caller's device, or -1 if that is ours */
+};
+
+/* A new thread reports device 0, but on NVIDIA it has no context until a device has been set. */
+extern _Thread_local bool hip_thread_has_device;
+
+/* Sets `scope` after a failure too. */
+static inline gpc_status enter(const struct native_device *device, struct scope *scope)
+{
+    scope->restore = -1;
+    int current;
+    TRY(CALL(get_current, &current));
+    if (LIKELY(current == device->ordinal && hip_thread_has_device))
+        return GPC_OK;
+    TRY(CALL(set_current, device->ordinal));
+    hip_thread_has_device = true;
+    if (current != device->ordinal)
+        scope->restore = current;
+    return GPC_OK;
+}
+
+/* Gives `status`. */
+static inline gpc_status leave(struct scope scope, gpc_status status)
+{
+    if (UNLIKELY(scope.restore >= 0))
+        (void)driver.set_current(scope.restore);
+    return status;
+}
+
+#endif
