@@ -41,6 +41,11 @@ void words_clear(struct words *words)
     *words = (struct words){0};
 }
 
+int words_compare(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
 /* The length of a backslash and the line end after it, or 0. */
 static size_t continuation(const char *text)
 {

@@ -19,6 +19,9 @@ void words_clear(struct words *words);
  * An -I, -D or -U that stands alone is joined to the word after it. */
 gpc_status words_split(struct words *words, const char *text);
 
+/* For qsort() over an array of strings. */
+int words_compare(const void *a, const void *b);
+
 static inline const char *const *words_view(const struct words *words)
 {
     return (const char *const *)words->items;

@@ -62,21 +62,44 @@ static gpc_status report(struct link *link, int result)
     return GPC_ERROR_BUILD;
 }
 
+/* nvJitLink only prints this fault on stderr, and then succeeds. */
+static gpc_status check_definitions(const struct program *const *inputs, size_t count)
+{
+    struct words names = {0};
+    gpc_status status = GPC_OK;
+    for (size_t i = 0; i < count && status == GPC_OK; i++) {
+        const struct binary *binary = &inputs[i]->binary;
+        if (binary->format == BINARY_CUBIN)
+            status = cubin_list_definitions(reader_of(binary->code, binary->size), &names);
+    }
+    if (names.count)
+        qsort(names.items, names.count, sizeof *names.items, words_compare);
+    for (size_t i = 1; i < names.count && status == GPC_OK; i++) {
+        if (strcmp(names.items[i - 1], names.items[i]) == 0) {
+            translate_restore_names(names.items[i]);
+            status = error_set(GPC_ERROR_BUILD, "error: %s is defined twice", names.items[i]);
+        }
+    }
+    words_clear(&names);
+    return status;
+}
+
+static int add_input(struct link *link, const struct binary *binary)
+{
+    const char *name = "a module";
+    if (binary->format == BINARY_PTX)
+        return api.add(link, INPUT_IS_PTX, binary->code, binary->size + 1, name);
+    return api.add(link, binary->format == BINARY_CUBIN ? INPUT_IS_CUBIN : INPUT_IS_FATBIN,
+                   binary->code, binary->size, name);
+}
+
 static gpc_status link_all(struct link *link, const struct program *const *inputs, size_t count,
                            struct program *linked)
 {
+    TRY(check_definitions(inputs, count));
     int result = 0;
-    for (size_t i = 0; i < count && result == 0; i++) {
-        const struct binary *binary = &inputs[i]->binary;
-        char name[32];
-        snprintf(name, sizeof name, "input %zu", i);
-        if (binary->format == BINARY_PTX)
-            result = api.add(link, INPUT_IS_PTX, binary->code, binary->size + 1, name);
-        else
-            result =
-                api.add(link, binary->format == BINARY_CUBIN ? INPUT_IS_CUBIN : INPUT_IS_FATBIN,
-                        binary->code, binary->size, name);
-    }
+    for (size_t i = 0; i < count && result == 0; i++)
+        result = add_input(link, &inputs[i]->binary);
     struct binary *cubin = &linked->binary;
     if (result == 0)
         result = api.complete(link);

@@ -61,10 +61,17 @@ static gpc_status read_params(struct reader info, struct signature *signature)
     return GPC_OK;
 }
 
-static gpc_status read_kernels(const struct elf_file *elf, struct elf_section symbols,
-                               struct program *program)
+static struct elf_section find_symbols(const struct elf_file *elf)
 {
-    while (symbols.bytes.size) {
+    uint64_t index = 0;
+    while (index < elf->section_count && elf_section(elf, index).header.sh_type != SHT_SYMTAB)
+        index++;
+    return elf_section(elf, index);
+}
+
+static gpc_status read_kernels(const struct elf_file *elf, struct program *program)
+{
+    for (struct elf_section symbols = find_symbols(elf); symbols.bytes.size;) {
         Elf64_Sym symbol;
         read_into(&symbols.bytes, &symbol, sizeof symbol);
         if (ELF64_ST_TYPE(symbol.st_info) != STT_FUNC || !(symbol.st_other & SYMBOL_IS_KERNEL) ||
@@ -94,11 +101,20 @@ gpc_status cubin_inspect(struct reader code, struct program *program)
     snprintf(program->architecture, sizeof program->architecture, "sm_%u",
              (elf.header.e_flags >> shift) & 0xff);
     program->binary.relocatable = elf.header.e_type == ET_REL;
+    return read_kernels(&elf, program);
+}
 
-    for (uint64_t i = 0; i < elf.section_count; i++) {
-        struct elf_section section = elf_section(&elf, i);
-        if (section.header.sh_type == SHT_SYMTAB)
-            return read_kernels(&elf, section, program);
+gpc_status cubin_list_definitions(struct reader code, struct words *names)
+{
+    struct elf_file elf;
+    TRY(elf_open(code, &elf));
+    for (struct elf_section symbols = find_symbols(&elf); symbols.bytes.size;) {
+        Elf64_Sym symbol;
+        read_into(&symbols.bytes, &symbol, sizeof symbol);
+        struct reader name = elf_string(&elf, symbols.header.sh_link, symbol.st_name);
+        if (ELF64_ST_BIND(symbol.st_info) == STB_GLOBAL && symbol.st_shndx != SHN_UNDEF &&
+            symbol.st_shndx != SHN_COMMON)
+            words_add(names, "%.*s", (int)name.size, name.data);
     }
-    return GPC_OK;
+    return words_check(names);
 }

@@ -4,6 +4,7 @@
 #define COMPILE_FORMATS_FORMATS_H
 
 #include "compile/program.h"
+#include "compile/words.h"
 
 #include <gpucompute/module.h>
 
@@ -20,6 +21,9 @@ gpc_status cubin_inspect(struct reader code, struct program *program);
 gpc_status ptx_inspect(struct reader code, struct program *program);
 gpc_status code_object_inspect(struct reader code, struct program *program);
 gpc_status spirv_inspect(struct reader code, struct program *program);
+
+/* Adds the symbols that no other cubin of the same link may define. */
+gpc_status cubin_list_definitions(struct reader code, struct words *names);
 
 /* Gives specialisation constants their values, in a binary that spirv_inspect() has passed. */
 gpc_status spirv_specialise(struct binary *binary, const gpc_constant *constants, size_t count);

@@ -5,6 +5,7 @@
 #include "base/log.h"
 #include "compile/compile.h"
 #include "compile/target.h"
+#include "compile/words.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -124,11 +125,6 @@ static gpc_status add_symbol(void *program, const char *symbol)
     return program_add_kernel(program, reader_of(symbol, strlen(symbol)), &added);
 }
 
-static int compare_names(const void *a, const void *b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 static gpc_status list_kernels(gpc_module *module, bool ask_driver)
 {
     gpc_device *device = module->device;
@@ -148,7 +144,7 @@ static gpc_status list_kernels(gpc_module *module, bool ask_driver)
         return error_no_memory();
     for (uint32_t i = 0; i < count; i++)
         module->kernel_names[i] = program->binary.signatures[i].name;
-    qsort(module->kernel_names, count, sizeof *module->kernel_names, compare_names);
+    qsort(module->kernel_names, count, sizeof *module->kernel_names, words_compare);
     return GPC_OK;
 }
 
