@@ -1,1 +1,2 @@
 sources += files()
+subdir('memory')

@@ -7,7 +7,9 @@
 #define LOAD(place) atomic_load_explicit(&(place), memory_order_acquire)
 #define STORE(place, value) atomic_store_explicit(&(place), value, memory_order_release)
 
-enum { FIRST_CAPACITY = 32 };
+enum {
+    FIRST_CAPACITY = 32
+};
 
 /* The index of the first range that ends after `address`. */
 static size_t search(struct address_table *table, size_t count, uintptr_t address)

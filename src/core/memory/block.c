@@ -6,11 +6,36 @@
 #include <string.h>
 
 /* A fill repeats at most this much at once, so that what it reads stays in the nearest cache. */
-enum { FILL_STRIDE = 16 << 10 };
+enum {
+    FILL_STRIDE = 16 << 10
+};
+
+bool extent_double(gpc_extent *filled, const gpc_extent *whole, gpc_origin *origin,
+                   gpc_extent *part)
+{
+    *origin = (gpc_origin){0};
+    *part = *filled;
+    if (filled->width < whole->width) {
+        origin->x = filled->width;
+        part->width = min_u64(filled->width, whole->width - filled->width);
+        filled->width += part->width;
+    } else if (filled->height < whole->height) {
+        origin->y = filled->height;
+        part->height = min_u64(filled->height, whole->height - filled->height);
+        filled->height += part->height;
+    } else if (filled->depth < whole->depth) {
+        origin->z = filled->depth;
+        part->depth = min_u64(filled->depth, whole->depth - filled->depth);
+        filled->depth += part->depth;
+    } else {
+        return false;
+    }
+    return true;
+}
 
 static gpc_status too_large(const char *name)
 {
-    return error_set(GPC_ERROR_INVALID_ARGUMENT, "the size of the block at `%s` overflows", name);
+    return error_set(GPC_ERROR_INVALID_ARGUMENT, "the size of the block at %s overflows", name);
 }
 
 gpc_status block_set_pitches(struct native_pitched *block, const gpc_pitched *given,
@@ -19,7 +44,7 @@ gpc_status block_set_pitches(struct native_pitched *block, const gpc_pitched *gi
     uint64_t row = given->row_pitch ? given->row_pitch : extent->width;
     if (row < extent->width)
         return error_set(GPC_ERROR_INVALID_ARGUMENT,
-                         "the row pitch of `%s` (%" PRIu64 ") is smaller than a row (%" PRIu64
+                         "the row pitch of %s (%" PRIu64 ") is smaller than a row (%" PRIu64
                          " bytes)",
                          name, row, extent->width);
     uint64_t rows, all;
@@ -28,12 +53,12 @@ gpc_status block_set_pitches(struct native_pitched *block, const gpc_pitched *gi
     uint64_t slice = given->slice_pitch ? given->slice_pitch : rows;
     if (slice < rows)
         return error_set(GPC_ERROR_INVALID_ARGUMENT,
-                         "the slice pitch of `%s` (%" PRIu64 ") is smaller than a slice (%" PRIu64
+                         "the slice pitch of %s (%" PRIu64 ") is smaller than a slice (%" PRIu64
                          " bytes)",
                          name, slice, rows);
-    if (slice % row != 0)
+    if (given->slice_pitch && slice % row != 0)
         return error_set(GPC_ERROR_INVALID_ARGUMENT,
-                         "the slice pitch of `%s` (%" PRIu64
+                         "the slice pitch of %s (%" PRIu64
                          ") is not a multiple of its row pitch (%" PRIu64 ")",
                          name, slice, row);
     if (__builtin_mul_overflow(slice, extent->depth, &all) || all > PTRDIFF_MAX)
@@ -43,28 +68,26 @@ gpc_status block_set_pitches(struct native_pitched *block, const gpc_pitched *gi
     return GPC_OK;
 }
 
-static uintptr_t row_start(const struct native_pitched *block, const gpc_extent *extent,
+static uint64_t row_offset(const struct native_pitched *block, const gpc_extent *extent,
                            uint64_t row)
 {
-    return (uintptr_t)block->pointer + row / extent->height * block->slice_pitch +
-           row % extent->height * block->row_pitch;
+    return row / extent->height * block->slice_pitch + row % extent->height * block->row_pitch;
 }
 
-bool blocks_overlap(const struct native_pitched *a, const struct native_pitched *b,
-                    const gpc_extent *extent)
+bool blocks_overlap(uint64_t a_start, const struct native_pitched *a, uint64_t b_start,
+                    const struct native_pitched *b, const gpc_extent *extent)
 {
-    if ((uintptr_t)a->pointer + block_span(a, extent) <= (uintptr_t)b->pointer ||
-        (uintptr_t)b->pointer + block_span(b, extent) <= (uintptr_t)a->pointer)
+    if (a_start + block_span(a, extent) <= b_start || b_start + block_span(b, extent) <= a_start)
         return false;
     /* Each block's rows are in address order, so one merging pass meets every near pair. */
     uint64_t rows = extent->height * extent->depth;
-    for (uint64_t row_a = 0, row_b = 0; row_a < rows && row_b < rows;) {
-        uintptr_t start_a = row_start(a, extent, row_a);
-        uintptr_t start_b = row_start(b, extent, row_b);
-        if (start_a + extent->width <= start_b)
-            row_a++;
-        else if (start_b + extent->width <= start_a)
-            row_b++;
+    for (uint64_t a_row = 0, b_row = 0; a_row < rows && b_row < rows;) {
+        uint64_t a_here = a_start + row_offset(a, extent, a_row);
+        uint64_t b_here = b_start + row_offset(b, extent, b_row);
+        if (a_here + extent->width <= b_here)
+            a_row++;
+        else if (b_here + extent->width <= a_here)
+            b_row++;
         else
             return true;
     }
@@ -91,11 +114,6 @@ void blocks_flatten(struct native_pitched *a, struct native_pitched *b, gpc_exte
         a->slice_pitch = a->row_pitch * extent->height;
         b->slice_pitch = b->row_pitch * extent->height;
     }
-}
-
-static uint64_t divide_up(uint64_t value, uint64_t divisor)
-{
-    return (value - 1) / divisor + 1;
 }
 
 struct tiling tiling_of(const gpc_extent *whole, uint64_t max_piece_bytes)

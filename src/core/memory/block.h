@@ -4,6 +4,12 @@
 
 #include "backends/memory_slots.h"
 
+/* `value` is not zero. */
+static inline uint64_t divide_up(uint64_t value, uint64_t divisor)
+{
+    return (value - 1) / divisor + 1;
+}
+
 static inline bool extent_is_empty(const gpc_extent *extent)
 {
     return extent->width == 0 || extent->height == 0 || extent->depth == 0;
@@ -13,6 +19,16 @@ static inline bool extent_is_row(const gpc_extent *extent)
 {
     return extent->height == 1 && extent->depth == 1;
 }
+
+static inline bool extent_equals(const gpc_extent *a, const gpc_extent *b)
+{
+    return a->width == b->width && a->height == b->height && a->depth == b->depth;
+}
+
+/* One step of spreading the corner `filled` over `whole`: gives the `part` of it to copy to
+ * `origin`, and grows it by that. False once it is whole. */
+bool extent_double(gpc_extent *filled, const gpc_extent *whole, gpc_origin *origin,
+                   gpc_extent *part);
 
 static inline uint64_t extent_volume(const gpc_extent *extent)
 {
@@ -40,14 +56,14 @@ static inline uint64_t block_span(const struct native_pitched *block, const gpc_
            extent->width;
 }
 
-/* Checks the application's pitches against a non-empty extent and sets those of `block`, after which
- * nothing above can overflow. `name` is the argument's. */
+/* Checks the application's pitches against a non-empty extent and sets those of `block`, after
+ * which nothing above can overflow. `name` is the argument's. */
 gpc_status block_set_pitches(struct native_pitched *block, const gpc_pitched *given,
                              const gpc_extent *extent, const char *name);
 
-/* Whether the blocks share a byte. */
-bool blocks_overlap(const struct native_pitched *a, const struct native_pitched *b,
-                    const gpc_extent *extent);
+/* Whether blocks with these pitches, at these addresses or offsets, share a byte. */
+bool blocks_overlap(uint64_t a_start, const struct native_pitched *a, uint64_t b_start,
+                    const struct native_pitched *b, const gpc_extent *extent);
 
 /* Describes the same copy with as few dimensions as it can have. */
 void blocks_flatten(struct native_pitched *a, struct native_pitched *b, gpc_extent *extent);

@@ -160,8 +160,8 @@ static uint32_t granule_bits_for(uint64_t slab_size)
     return (uint32_t)min_u64(top_bit(granule), MAX_GRANULE_BITS);
 }
 
-struct chunk *heap_add_slab(struct heap *heap, struct slab *slab, uint64_t slab_size, bool divisible,
-                            uint64_t size)
+struct chunk *heap_add_slab(struct heap *heap, struct slab *slab, uint64_t slab_size,
+                            bool divisible, uint64_t size)
 {
     slab->size = slab_size;
     slab->granule_bits = divisible ? granule_bits_for(slab_size) : top_bit(slab_size) + 1;

@@ -20,8 +20,8 @@ enum {
 struct chunk {
     struct slab *slab;
     uint64_t offset, size;
-    struct chunk *left, *right;     /* neighbours in the slab */
-    struct chunk *previous, *next;  /* in its bin, while free */
+    struct chunk *left, *right;    /* neighbours in the slab */
+    struct chunk *previous, *next; /* in its bin, while free */
     uint32_t bin;
     bool taken;
 };
@@ -52,8 +52,8 @@ void heap_clear(struct heap *heap);
 
 /* Adds a slab whose first `size` bytes are taken, and gives that chunk; NULL without host memory. A
  * slab that is not `divisible` is a single chunk. Otherwise its size is a multiple of 2 MiB. */
-struct chunk *heap_add_slab(struct heap *heap, struct slab *slab, uint64_t slab_size, bool divisible,
-                            uint64_t size);
+struct chunk *heap_add_slab(struct heap *heap, struct slab *slab, uint64_t slab_size,
+                            bool divisible, uint64_t size);
 /* Forgets a slab, and any chunks still taken from it. */
 void heap_remove_slab(struct heap *heap, struct slab *slab);
 

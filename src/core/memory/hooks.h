@@ -17,6 +17,9 @@ uint64_t memory_reserved(gpc_device *device);
 /* Refuses a known pointer that the device cannot reach. Called while `check_pointers` is set. */
 gpc_status memory_check_pointer(gpc_device *device, const void *pointer);
 
+/* Turns peer access on, so that kernels can also follow pointers that are not their arguments. */
+gpc_status memory_enable_peer(gpc_device *device, gpc_device *peer, bool *enabled);
+
 /* Checks an argument that is a buffer, image or sampler. `param` is NULL if it is unknown. */
 gpc_status memory_check_handle(gpc_device *device, const gpc_arg *arg, const struct param *param);
 

@@ -4,7 +4,13 @@
 
 #include <math.h>
 
-enum encoding { NORMALIZED, UNSIGNED, SIGNED, HALF, FLOAT };
+enum encoding {
+    NORMALIZED,
+    UNSIGNED,
+    SIGNED,
+    HALF,
+    FLOAT
+};
 
 static const struct {
     uint32_t channels;
@@ -57,7 +63,13 @@ gpc_status texel_describe(gpc_channel_order order, gpc_channel_type type,
 
 static uint32_t half_bits(float value)
 {
-    enum { SIGN = 0x8000, QUIET_NAN = 0x7e00, INFINITE = 0x7c00, FRACTION_BITS = 10, BIAS = 15 };
+    enum {
+        SIGN = 0x8000,
+        QUIET_NAN = 0x7e00,
+        INFINITE = 0x7c00,
+        FRACTION_BITS = 10,
+        BIAS = 15
+    };
     uint32_t sign = signbit(value) ? SIGN : 0;
     if (isnan(value))
         return sign | QUIET_NAN;

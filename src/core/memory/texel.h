@@ -4,7 +4,9 @@
 
 #include "backends/memory_slots.h"
 
-enum { MAX_TEXEL_SIZE = 16 };
+enum {
+    MAX_TEXEL_SIZE = 16
+};
 
 /* Checks a format, and sets the fields of `desc` that follow from it. */
 gpc_status texel_describe(gpc_channel_order order, gpc_channel_type type,

@@ -1,0 +1,166 @@
+/* Ordering the commands that name buffers, and moving the bytes that they need.
+ *
+ * Migrations run on a queue of their own. They then overlap with the application's work, and do not
+ * fail with a command that merely shares its queue or its wait list. */
+#include "core/memory/buffer.h"
+#include "core/memory/transfer.h"
+
+#include <inttypes.h>
+
+gpc_status buffer_migration_queue(gpc_device *device, gpc_queue **queue)
+{
+    struct device_memory *state = device_memory(device);
+    if (!state->migrations)
+        TRY(queue_create(device, GPC_QUEUE_OUT_OF_ORDER, GPC_PRIORITY_NORMAL, &state->migrations));
+    *queue = state->migrations;
+    return GPC_OK;
+}
+
+static struct access access_of(const struct buffer_use *use)
+{
+    uint64_t start = use->buffer->offset + use->offset;
+    enum access_kind kind = use->access == GPC_ACCESS_READ        ? ACCESS_READ
+                            : use->access == GPC_ACCESS_OVERWRITE ? ACCESS_OVERWRITE
+                                                                  : ACCESS_WRITE;
+    return (struct access){{start, start + use->size}, kind, use->replica, NULL};
+}
+
+static gpc_status check_mappings(const struct buffer_use *use)
+{
+    struct access access = access_of(use);
+    list_for_each (link, &use->buffer->store->mappings) {
+        const struct mapping *mapping = CONTAINER_OF(link, struct mapping, link);
+        if (spans_overlap(access.span, mapping->span) &&
+            (mapping->writes || access.kind != ACCESS_READ))
+            return error_set(GPC_ERROR_INVALID_STATE,
+                             "bytes %" PRIu64 " to %" PRIu64 " of the buffer are mapped for %s",
+                             mapping->span.start, mapping->span.end - 1,
+                             mapping->writes ? "writing" : "reading");
+    }
+    return GPC_OK;
+}
+
+/* Best is one that a single copy can bring, and worst one behind another driver. */
+static uint32_t choose_source(const struct store *store, uint64_t holders, const struct replica *to)
+{
+    uint32_t best = 0;
+    int best_score = -1;
+    for (uint32_t index = 0; index < store->replica_count; index++) {
+        struct place from = replica_place(&store->replicas[index], 0, 0);
+        int score =
+            to->owner && place_reach(&from, to->owner) != REACH_NONE ? 2 : place_is_on_host(&from);
+        if (holders >> index & 1 && score > best_score) {
+            best = index;
+            best_score = score;
+        }
+    }
+    return best;
+}
+
+static gpc_status migrate(struct store *store, gpc_device *device, struct access arrival,
+                          uint32_t source)
+{
+    uint64_t start = arrival.span.start, size = arrival.span.end - start;
+    struct transfer copy = {.to = replica_place(&store->replicas[arrival.replica], start, size),
+                            .from = replica_place(&store->replicas[source], start, size),
+                            .extent = {size, 1, 1}};
+    if (!place_is_on_host(&copy.to))
+        device = copy.to.owner;
+    else if (!place_is_on_host(&copy.from))
+        device = copy.from.owner;
+    copy_route(&copy, device);
+    gpc_queue *queue;
+    TRY(buffer_migration_queue(device, &queue));
+    TRY(ledger_reserve(&store->ledger, &arrival, 1));
+
+    struct event_list after = {0};
+    struct access departure = {arrival.span, ACCESS_READ, source, NULL};
+    gpc_status status = ledger_collect(&store->ledger, &departure, &after);
+    if (status == GPC_OK)
+        status = enqueue(queue, &copy.command, &(gpc_wait_list){after.events, after.count},
+                         &arrival.event);
+    event_list_clear(&after);
+    TRY(status);
+    ledger_record(&store->ledger, &arrival);
+    event_unref(arrival.event);
+    store->migrated_bytes += size;
+    return GPC_OK;
+}
+
+static gpc_status bring(struct buffer_use *use, gpc_device *device)
+{
+    struct store *store = use->buffer->store;
+    struct span whole = access_of(use).span;
+    if (use->site != SITE_MAPPED)
+        TRY(store_choose_replica(store, device, use->site, whole, &use->replica));
+    const struct replica *replica = &store->replicas[use->replica];
+    use->pointer = replica->pointer + whole.start;
+    use->owner = replica->owner;
+    use->kind = replica->kind;
+    if (use->access == GPC_ACCESS_OVERWRITE)
+        return GPC_OK;
+
+    for (struct span span = whole;; span = (struct span){span.end, whole.end}) {
+        uint64_t holders = ledger_find_missing(&store->ledger, use->replica, &span);
+        if (!holders)
+            return GPC_OK;
+        TRY(migrate(store, device, (struct access){span, ACCESS_ARRIVAL, use->replica, NULL},
+                    choose_source(store, holders, replica)));
+    }
+}
+
+static gpc_status prepare(const struct buffer_job *job, gpc_device *device,
+                          const gpc_wait_list *after, struct event_list *waits)
+{
+    struct buffer_use *uses = job->uses;
+    TRY(memory_open(device));
+    for (size_t index = 0; index < job->count; index++) {
+        if (uses[index].site != SITE_MAPPED)
+            TRY(check_mappings(&uses[index]));
+        ledger_tidy(&uses[index].buffer->store->ledger);
+    }
+    for (size_t index = 0; index < job->count; index++)
+        TRY(bring(&uses[index], device));
+    for (size_t index = 0; after && index < after->count; index++)
+        TRY(event_list_add(waits, after->events[index]));
+    for (size_t index = 0; index < job->count; index++) {
+        struct ledger *ledger = &uses[index].buffer->store->ledger;
+        struct access access = access_of(&uses[index]);
+        TRY(ledger_collect(ledger, &access, waits));
+        TRY(ledger_reserve(ledger, &access, job->count));
+    }
+    if (job->bind)
+        job->bind(job, device);
+    return GPC_OK;
+}
+
+gpc_status buffers_enqueue_locked(gpc_queue *queue, const struct buffer_job *job,
+                                  const gpc_wait_list *after, gpc_event **done)
+{
+    gpc_event *event = NULL;
+    struct event_list waits = {0};
+    gpc_status status = prepare(job, queue->device, after, &waits);
+    if (status == GPC_OK)
+        status = enqueue(queue, job->command, &(gpc_wait_list){waits.events, waits.count}, &event);
+    for (size_t index = 0; status == GPC_OK && index < job->count; index++) {
+        struct access access = access_of(&job->uses[index]);
+        access.event = event;
+        ledger_record(&job->uses[index].buffer->store->ledger, &access);
+    }
+    event_list_clear(&waits);
+    if (done)
+        *done = event;
+    else
+        event_unref(event);
+    return status;
+}
+
+gpc_status buffers_enqueue(gpc_queue *queue, const struct buffer_job *job,
+                           const gpc_wait_list *after, gpc_event **done)
+{
+    pthread_mutex_t *lock = &memory_of(queue->device)->buffer_lock;
+    pthread_mutex_lock(lock);
+    gpc_status status = buffers_enqueue_locked(queue, job, after, done);
+    pthread_mutex_unlock(lock);
+    return status;
+}

@@ -1,0 +1,176 @@
+/* A fill is the driver's own where that takes the pattern, and otherwise the built-in kernel's.
+ * Without that kernel, the start of the block is uploaded and then copied over the rest. */
+#include "core/memory/channel.h"
+#include "core/memory/fill_kernel.h"
+
+#include <string.h>
+
+enum {
+    SEED_SIZE = 16 << 10
+};
+
+/* Halves a pattern for as long as its halves are alike, and drops what no row has room for. */
+static size_t shortest_pattern(const char *pattern, size_t size, uint64_t width)
+{
+    size = min_u64(size, width);
+    if (memcmp(pattern, pattern + 1, size - 1) == 0)
+        return 1;
+    while (size % 2 == 0 && memcmp(pattern, pattern + size / 2, size / 2) == 0)
+        size /= 2;
+    return size;
+}
+
+static bool driver_can_fill(const struct transfer *fill, const gpc_device *device)
+{
+    size_t size = fill->pattern_size;
+    return extent_is_row(&fill->extent) && size <= device_memory(device)->traits.max_fill_pattern &&
+           ((size | (uintptr_t)fill->to.block.pointer | fill->extent.width) & (size - 1)) == 0;
+}
+
+static gpc_status submit_native(const struct command *command, gpc_device *device,
+                                struct native_stream *stream, struct native_fence *signal)
+{
+    const struct transfer *fill = transfer_of(command);
+    return device->backend->memory.fill(stream, fill->to.block.pointer, fill->pattern,
+                                        fill->pattern_size, fill->extent.width, signal);
+}
+
+static gpc_status submit_kernel(const struct command *command, gpc_device *device,
+                                struct native_stream *stream, struct native_fence *signal)
+{
+    return fill_kernel_submit(transfer_of(command), device, stream, signal);
+}
+
+/* `from` holds the start of the first row. */
+static gpc_status submit_seeded(const struct command *command, gpc_device *device,
+                                struct native_stream *stream, struct native_fence *signal)
+{
+    const struct transfer *fill = transfer_of(command);
+    const struct native_pitched *block = &fill->to.block;
+    gpc_extent filled = {fill->from.block.row_pitch, 1, 1};
+    TRY(copy_on_stream(device, stream, *block, fill->from.block, filled,
+                       extent_equals(&filled, &fill->extent) ? signal : NULL));
+    if (fill->use_kernel && !extent_equals(&filled, &fill->extent))
+        return fill_kernel_submit(fill, device, stream, signal);
+    gpc_origin origin;
+    gpc_extent part;
+    while (extent_double(&filled, &fill->extent, &origin, &part))
+        TRY(copy_on_stream(device, stream, block_at(block, origin), *block, part,
+                           extent_equals(&filled, &fill->extent) ? signal : NULL));
+    return GPC_OK;
+}
+
+static size_t seed_size(const struct transfer *fill)
+{
+    uint64_t repeats = fill->use_kernel ? 1 : divide_up(SEED_SIZE, fill->pattern_size);
+    return min_u64(repeats * fill->pattern_size, fill->extent.width);
+}
+
+static gpc_status sow(struct transfer *fill, gpc_device *device, size_t bytes)
+{
+    TRY(place_alloc_scratch(device, bytes, &fill->from));
+    block_fill(&fill->from.block, &(gpc_extent){bytes, 1, 1}, fill->pattern, fill->pattern_size, 0);
+    return GPC_OK;
+}
+
+gpc_status fill_enqueue_seeded(gpc_queue *queue, const struct transfer *fill,
+                               const struct command_type *type, size_t bytes,
+                               const gpc_wait_list *after, gpc_event **done)
+{
+    struct transfer seeded = *fill;
+    seeded.command.type = type;
+    TRY(sow(&seeded, queue->device, bytes));
+    gpc_status status = enqueue(queue, &seeded.command, after, done);
+    place_free_scratch(queue->device, &seeded.from);
+    return status;
+}
+
+static gpc_status lower_seeded(const struct command *command, gpc_queue *queue,
+                               const gpc_wait_list *after, gpc_event **done)
+{
+    static const struct command_type type =
+        TRANSFER_TYPE(GPC_COMMAND_FILL, .submit = submit_seeded);
+    const struct transfer *fill = transfer_of(command);
+    return fill_enqueue_seeded(queue, fill, &type, seed_size(fill), after, done);
+}
+
+static gpc_status run_on_owner(const struct command *command, gpc_device *device);
+
+static const struct command_type native_fill =
+    TRANSFER_TYPE(GPC_COMMAND_FILL, .submit = submit_native);
+static const struct command_type kernel_fill =
+    TRANSFER_TYPE(GPC_COMMAND_FILL, .submit = submit_kernel);
+static const struct command_type seeded_fill =
+    TRANSFER_TYPE(GPC_COMMAND_FILL, .lower = lower_seeded);
+static const struct command_type host_fill = TRANSFER_TYPE(GPC_COMMAND_FILL, .run = staging_run);
+static const struct command_type remote_fill = TRANSFER_TYPE(GPC_COMMAND_FILL, .run = run_on_owner);
+
+static void fill_route(struct transfer *fill, gpc_device *device)
+{
+    if (place_reach(&fill->to, device) != REACH_FULL) {
+        fill->command.type = place_is_on_host(&fill->to) ? &host_fill : &remote_fill;
+    } else if (driver_can_fill(fill, device)) {
+        fill->command.type = &native_fill;
+    } else {
+        fill->use_kernel = fill_kernel_prepare(device);
+        bool one_launch = fill->use_kernel && fill->pattern_size <= FILL_INLINE_PATTERN;
+        fill->command.type = one_launch ? &kernel_fill : &seeded_fill;
+    }
+}
+
+static gpc_status run_on_owner(const struct command *command, gpc_device *device)
+{
+    struct transfer fill = *transfer_of(command);
+    device = fill.to.owner;
+    fill_route(&fill, device);
+    bool seeded = fill.command.type == &seeded_fill;
+    if (seeded)
+        TRY(sow(&fill, device, seed_size(&fill)));
+    struct channel *channel;
+    gpc_status status = channel_acquire(device, &channel);
+    if (status == GPC_OK)
+        status = channel_release(channel, (seeded ? submit_seeded : fill.command.type->submit)(
+                                              &fill.command, device, channel->stream, NULL));
+    if (seeded)
+        place_free_scratch(device, &fill.from);
+    return status;
+}
+
+gpc_status fill_enqueue(gpc_queue *queue, const gpc_pitched *to, const void *pattern,
+                        size_t pattern_size, const gpc_extent *extent, const gpc_wait_list *after,
+                        gpc_event **done)
+{
+    REQUIRE(pattern);
+    if (pattern_size == 0)
+        return error_set(GPC_ERROR_INVALID_ARGUMENT, "pattern_size is 0");
+    if (extent_is_empty(extent))
+        return enqueue_public(queue, command_empty(GPC_COMMAND_FILL), after, done);
+    struct transfer fill = {.route = fill_route, .extent = *extent, .pattern = pattern};
+    TRY(place_resolve(queue->device, to, extent, "`to`", &fill.to));
+    fill.pattern_size = shortest_pattern(pattern, pattern_size, extent->width);
+    if (!extent_is_row(extent) && extent->width % fill.pattern_size == 0) {
+        struct native_pitched same = fill.to.block;
+        blocks_flatten(&fill.to.block, &same, &fill.extent);
+    }
+    return transfer_enqueue(queue, &fill, after, done);
+}
+
+gpc_status gpc_enqueue_fill(gpc_queue *queue, void *to, const void *pattern, size_t pattern_size,
+                            size_t bytes, const gpc_wait_list *after, gpc_event **done)
+{
+    API_ENTER();
+    TRY(transfer_begin(queue, done));
+    return fill_enqueue(queue, &(gpc_pitched){.pointer = to}, pattern, pattern_size,
+                        &(gpc_extent){bytes, 1, 1}, after, done);
+}
+
+gpc_status gpc_enqueue_fill_rect(gpc_queue *queue, const gpc_pitched *to, const void *pattern,
+                                 size_t pattern_size, const gpc_extent *extent,
+                                 const gpc_wait_list *after, gpc_event **done)
+{
+    API_ENTER();
+    TRY(transfer_begin(queue, done));
+    REQUIRE(to);
+    REQUIRE(extent);
+    return fill_enqueue(queue, to, pattern, pattern_size, extent, after, done);
+}

@@ -1,0 +1,122 @@
+#include "core/memory/guard.h"
+
+#include "base/log.h"
+#include "core/debug.h"
+#include "core/memory/channel.h"
+#include "core/memory/place.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct guard {
+    struct garbage garbage;
+    struct allocation *allocation;
+    struct origin *origin;
+    bool armed;
+};
+
+/* No two neighbours are alike, so a fill of any one value is noticed. */
+static uint8_t guard_byte(size_t index)
+{
+    return (uint8_t)(0xA5 + 59 * index);
+}
+
+static bool transfer(const struct pool *pool, void *to, const void *from)
+{
+    gpc_device *device = pool->device;
+    if (place_is_on_host(&(struct place){.owner = device, .kind = pool->kind})) {
+        memcpy(to, from, GUARD_SIZE);
+        return true;
+    }
+    struct channel *channel;
+    if (channel_acquire(device, &channel) != GPC_OK)
+        return false;
+    gpc_status status = device->backend->memory.copy(channel->stream, to, from, GUARD_SIZE, NULL);
+    return channel_release(channel, status) == GPC_OK;
+}
+
+void guard_begin(struct allocation *allocation, const char *what)
+{
+    struct guard *guard = calloc(1, sizeof(*guard));
+    if (!guard)
+        return;
+    guard->allocation = allocation;
+    guard->origin = what ? origin_note(what, allocation->pointer) : NULL;
+    const struct reservation *reservation = reservation_of(allocation);
+    uint8_t bytes[GUARD_SIZE];
+    for (size_t index = 0; index < GUARD_SIZE; index++)
+        bytes[index] = guard_byte(index);
+    guard->armed = reservation->origin == GPC_ORIGIN_ALLOCATED &&
+                   transfer(reservation->pool, allocation->pointer - GUARD_SIZE, bytes) &&
+                   transfer(reservation->pool, allocation->pointer + allocation->size, bytes);
+    allocation->guard = guard;
+}
+
+static void report(const struct guard *guard, const char *problem)
+{
+    if (guard->origin)
+        origin_report(guard->origin, problem);
+    else
+        log_report("a buffer's storage at %p %s", (void *)guard->allocation->pointer, problem);
+}
+
+static void check_side(const struct guard *guard, int64_t offset, const char *side)
+{
+    const struct allocation *allocation = guard->allocation;
+    uint8_t bytes[GUARD_SIZE];
+    if (!transfer(reservation_of(allocation)->pool, bytes, allocation->pointer + offset))
+        return;
+    int64_t first = -1, last = -1;
+    for (int64_t index = 0; index < GUARD_SIZE; index++) {
+        if (bytes[index] != guard_byte((size_t)index)) {
+            first = first < 0 ? index : first;
+            last = index;
+        }
+    }
+    if (first < 0)
+        return;
+    char problem[160];
+    (void)snprintf(problem, sizeof(problem),
+                   "of %" PRIu64 " bytes was written %s, at offsets %" PRId64 " to %" PRId64,
+                   allocation->size, side, offset + first, offset + last);
+    report(guard, problem);
+}
+
+static void check_and_forget(struct guard *guard)
+{
+    if (guard->armed) {
+        check_side(guard, -GUARD_SIZE, "before its start");
+        check_side(guard, (int64_t)guard->allocation->size, "past its end");
+    }
+    origin_forget(guard->origin);
+    guard->allocation->guard = NULL;
+    free(guard);
+}
+
+static void recycle(struct garbage *garbage)
+{
+    struct guard *guard = CONTAINER_OF(garbage, struct guard, garbage);
+    struct allocation *allocation = guard->allocation;
+    struct pool *pool = reservation_of(allocation)->pool;
+    check_and_forget(guard);
+    pthread_mutex_lock(&pool->lock);
+    pool_recycle_and_unlock(pool, allocation, 0);
+}
+
+void guard_end_and_unlock(struct allocation *allocation)
+{
+    struct pool *pool = reservation_of(allocation)->pool;
+    pthread_mutex_unlock(&pool->lock);
+    horizon_defer(pool->device->object.context, &allocation->guard->garbage, recycle);
+}
+
+void guard_report_leak(struct allocation *allocation)
+{
+    char problem[96];
+    (void)snprintf(problem, sizeof(problem),
+                   "of %" PRIu64 " bytes was leaked: its context ended first", allocation->size);
+    origin_report(allocation->guard->origin, problem);
+    check_and_forget(allocation->guard);
+}

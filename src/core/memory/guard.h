@@ -1,0 +1,21 @@
+/* GPUCOMPUTE_DEBUG: known bytes on both sides of each allocation, checked when it ends. None of
+ * this can fail: an allocation that cannot be guarded goes without. */
+#ifndef CORE_MEMORY_GUARD_H
+#define CORE_MEMORY_GUARD_H
+
+#include "core/memory/pool.h"
+
+enum {
+    GUARD_SIZE = 256
+};
+
+/* Sets allocation->guard. `what` is NULL for the library's own memory, which is never a leak. */
+void guard_begin(struct allocation *allocation, const char *what);
+
+/* Takes the place of pool_recycle_and_unlock(), and checks once all earlier work has ended. */
+void guard_end_and_unlock(struct allocation *allocation);
+
+/* For an allocation that is still live when its context ends. */
+void guard_report_leak(struct allocation *allocation);
+
+#endif

@@ -1,0 +1,75 @@
+/* What a buffer remembers of its bytes: which of its replicas will hold them once everything that
+ * is enqueued has run, and which commands have yet to finish with them. */
+#ifndef CORE_MEMORY_LEDGER_H
+#define CORE_MEMORY_LEDGER_H
+
+#include "core/event.h"
+
+struct span {
+    uint64_t start, end;
+};
+
+static inline bool spans_overlap(struct span a, struct span b)
+{
+    return a.start < b.end && b.start < a.end;
+}
+
+/* Starts where the one before it ends. */
+struct segment {
+    uint64_t end;
+    uint64_t replicas; /* a bit for each; none if the bytes were never written */
+};
+
+enum access_kind {
+    ACCESS_READ,
+    ACCESS_WRITE,
+    ACCESS_OVERWRITE, /* a write that needs none of the old bytes */
+    ACCESS_ARRIVAL,   /* a migration into `replica` */
+};
+
+struct access {
+    struct span span;
+    enum access_kind kind;
+    uint32_t replica;
+    gpc_event *event; /* referenced, in a ledger */
+};
+
+struct ledger {
+    struct segment *segments;
+    size_t segment_count, segment_capacity;
+    struct access *accesses;
+    size_t access_count, access_capacity;
+    size_t promised; /* room that ledger_reserve() has made since ledger_tidy() */
+};
+
+/* A growing list of referenced events. */
+struct event_list {
+    gpc_event **events;
+    size_t count, capacity;
+};
+
+gpc_status event_list_add(struct event_list *list, gpc_event *event);
+void event_list_clear(struct event_list *list);
+
+gpc_status ledger_init(struct ledger *ledger, uint64_t size, uint64_t replicas);
+void ledger_clear(struct ledger *ledger);
+
+/* Forgets the accesses that are known to be over, except writes that failed. */
+void ledger_tidy(struct ledger *ledger);
+
+/* The replicas that hold every written byte of `span`. */
+uint64_t ledger_holders(const struct ledger *ledger, struct span span);
+
+/* Narrows `span` to its first run of written bytes that `replica` lacks, and gives the replicas
+ * that hold them; 0 if there is none. */
+uint64_t ledger_find_missing(const struct ledger *ledger, uint32_t replica, struct span *span);
+
+/* Adds what such an access has to wait for. */
+gpc_status ledger_collect(const struct ledger *ledger, const struct access *access,
+                          struct event_list *after);
+
+/* Makes room to record this access, as one of `together` that are recorded before the next tidy. */
+gpc_status ledger_reserve(struct ledger *ledger, const struct access *access, size_t together);
+void ledger_record(struct ledger *ledger, const struct access *access);
+
+#endif

@@ -1,0 +1,345 @@
+#include "core/memory/pool.h"
+
+#include "core/debug.h"
+#include "core/memory/guard.h"
+#include "core/memory/reservation.h"
+#include "core/memory/state.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+enum {
+    SMALL_REQUEST = 256 << 10,
+    /* A pool grows by this fraction of itself, so that the ends of slabs waste little. */
+    GROWTH_DIVISOR = 8,
+    MAX_GROWTH = 1 << 30,
+    MIN_CACHE_LIMIT = 256 << 20,
+    CACHE_DIVISOR = 8,
+    /* How many of the latest frees a queue-ordered allocation looks through. */
+    REUSE_SEARCH_LENGTH = 64,
+    HINTS = GPC_ALLOC_WRITE_COMBINED | GPC_ALLOC_READ_MOSTLY,
+};
+
+static gpc_context *context_of(const struct pool *pool)
+{
+    return pool->device->object.context;
+}
+
+void pool_init(struct pool *pool, gpc_device *device, gpc_memory_kind kind, bool pooling)
+{
+    pool->device = device;
+    pool->kind = kind;
+    pthread_mutex_init(&pool->release_lock, NULL);
+    pthread_mutex_init(&pool->lock, NULL);
+    pool->info = GPC_POOL_INFO(.pooling = pooling);
+    pool->info.cache_limit =
+        max_u64(device->description.info.memory_size / CACHE_DIVISOR, MIN_CACHE_LIMIT);
+    list_init(&pool->pending);
+    list_init(&pool->reservations);
+    list_init(&pool->doomed);
+    list_init(&pool->spare);
+    for (int heap = 0; heap < POOL_HEAPS; heap++)
+        heap_init(&pool->heaps[heap], sizeof(struct allocation));
+}
+
+void pool_clear(struct pool *pool)
+{
+    list_for_each (link, &pool->reservations) {
+        struct reservation *reservation = CONTAINER_OF(link, struct reservation, link);
+        for (struct chunk *chunk = reservation->slab.first; chunk; chunk = chunk->right)
+            if (chunk->taken && ((struct allocation *)chunk)->guard)
+                guard_report_leak((struct allocation *)chunk);
+        reservation_doom(pool, reservation);
+    }
+    pool_release_doomed(pool);
+    list_for_each (link, &pool->spare)
+        free(CONTAINER_OF(link, struct reservation, link));
+    for (int heap = 0; heap < POOL_HEAPS; heap++)
+        heap_clear(&pool->heaps[heap]);
+    pthread_mutex_destroy(&pool->lock);
+    pthread_mutex_destroy(&pool->release_lock);
+}
+
+static void give_back(struct pool *pool, struct allocation *allocation)
+{
+    struct reservation *reservation = reservation_of(allocation);
+    if (UNLIKELY(reservation->dedicated)) {
+        reservation_doom(pool, reservation);
+    } else {
+        heap_give(reservation->heap, &allocation->chunk);
+        if (LIKELY(pool_empty_bytes(pool) <= pool->info.cache_limit))
+            return;
+        reservations_shed(pool, pool->info.cache_limit);
+    }
+    reservations_release_later(pool);
+}
+
+/* What the allocation adds to the statistics. */
+static uint64_t counted_size(const struct allocation *allocation)
+{
+    return reservation_of(allocation)->origin == GPC_ORIGIN_ALLOCATED ? allocation->chunk.size : 0;
+}
+
+static void unlist_pending(struct pool *pool, struct allocation *allocation)
+{
+    list_remove(&allocation->link);
+    pool->info.pending -= counted_size(allocation);
+}
+
+static struct allocation *oldest_pending(const struct pool *pool)
+{
+    return CONTAINER_OF(pool->pending.next, struct allocation, link);
+}
+
+static void reclaim(struct pool *pool)
+{
+    uint64_t passed = horizon_known(context_of(pool));
+    while (!list_is_empty(&pool->pending) && oldest_pending(pool)->horizon <= passed) {
+        struct allocation *allocation = oldest_pending(pool);
+        unlist_pending(pool, allocation);
+        give_back(pool, allocation);
+    }
+}
+
+/* Unlocks the pool while it asks the drivers. */
+static void reclaim_by_asking(struct pool *pool)
+{
+    while (!list_is_empty(&pool->pending)) {
+        uint64_t horizon = oldest_pending(pool)->horizon;
+        pthread_mutex_unlock(&pool->lock);
+        bool passed = horizon_passed(context_of(pool), horizon);
+        pthread_mutex_lock(&pool->lock);
+        if (!passed)
+            return;
+        reclaim(pool);
+    }
+}
+
+static void sweep(struct garbage *garbage);
+
+static void unlock_and_arrange_sweep(struct pool *pool)
+{
+    bool defer = !list_is_empty(&pool->pending) && !pool->sweep_deferred;
+    pool->sweep_deferred |= defer;
+    pthread_mutex_unlock(&pool->lock);
+    if (defer)
+        horizon_defer(context_of(pool), &pool->sweep, sweep);
+}
+
+static void sweep(struct garbage *garbage)
+{
+    struct pool *pool = CONTAINER_OF(garbage, struct pool, sweep);
+    pthread_mutex_lock(&pool->lock);
+    reclaim(pool);
+    pool->sweep_deferred = false;
+    unlock_and_arrange_sweep(pool);
+}
+
+void pool_retire(struct pool *pool, struct allocation *allocation)
+{
+    uint64_t size = counted_size(allocation);
+    allocation->live = false;
+    pool->info.used -= size;
+    pool->info.pending += size;
+    pool->info.allocations -= size != 0;
+}
+
+void pool_recycle_and_unlock(struct pool *pool, struct allocation *allocation, uint64_t horizon)
+{
+    if (horizon == 0) {
+        pool->info.pending -= counted_size(allocation);
+        give_back(pool, allocation);
+        pthread_mutex_unlock(&pool->lock);
+        return;
+    }
+    allocation->horizon = horizon;
+    list_append(&pool->pending, &allocation->link);
+    unlock_and_arrange_sweep(pool);
+}
+
+static struct heap *heap_for(struct pool *pool, uint64_t size, uint64_t flags)
+{
+    return &pool->heaps[(size >= SMALL_REQUEST) * 2 + ((flags & HINTS) != 0)];
+}
+
+static struct chunk *take_from_queue(struct pool *pool, const struct heap *heap, uint64_t size,
+                                     const gpc_queue *queue)
+{
+    struct allocation *best = NULL;
+    struct list *link = pool->pending.previous;
+    for (int seen = 0; link != &pool->pending && seen < REUSE_SEARCH_LENGTH; seen++) {
+        struct allocation *freed = CONTAINER_OF(link, struct allocation, link);
+        link = link->previous;
+        if (freed->queue != queue || reservation_of(freed)->heap != heap ||
+            freed->chunk.size < size || freed->chunk.size / 2 > align_up(size, HEAP_MIN_GRANULE))
+            continue;
+        if (!best || freed->chunk.size < best->chunk.size)
+            best = freed;
+        if (best->size == size)
+            break;
+    }
+    if (!best)
+        return NULL;
+    unlist_pending(pool, best);
+    return &best->chunk;
+}
+
+static struct reservation_request plan_growth(struct pool *pool, struct heap *heap, uint64_t size,
+                                              uint64_t flags)
+{
+    struct reservation_request request = {heap, size, size, flags, GPC_ORIGIN_ALLOCATED, true};
+    uint64_t pages = align_up(size, DRIVER_PAGE);
+    uint64_t largest = pool->device->description.info.max_allocation;
+    if (flags & GPC_ALLOC_EXPORTABLE)
+        request.size = pages;
+    if (flags & GPC_ALLOC_EXPORTABLE || !pool->info.pooling || (largest && pages >= largest))
+        return request;
+
+    /* None of the empty slabs will do, so they go unless the pool is small for its peak. */
+    uint64_t peak = max_u64(pool->info.peak_used, pool->info.used + pool->info.pending + size);
+    uint64_t occupied = pool->info.reserved - pool_empty_bytes(pool);
+    uint64_t growth = size < SMALL_REQUEST ? 0 : min_u64(occupied / GROWTH_DIVISOR, MAX_GROWTH);
+    request.size = max_u64(pages, growth / DRIVER_PAGE * DRIVER_PAGE);
+    request.dedicated = false;
+    uint64_t allowed = peak + peak / GROWTH_DIVISOR + 2 * (uint64_t)DRIVER_PAGE;
+    reservations_shed(pool, allowed - min_u64(allowed, occupied + request.size));
+    reservations_release_later(pool);
+    return request;
+}
+
+static struct chunk *take_unless_dedicated(struct heap *heap, uint64_t size, uint64_t flags)
+{
+    return flags & GPC_ALLOC_EXPORTABLE ? NULL : heap_take(heap, size);
+}
+
+/* Called with the pool locked, which it still is after success only. */
+static COLD gpc_status take_slowly(struct pool *pool, struct heap *heap, uint64_t size,
+                                   uint64_t flags, struct chunk **chunk)
+{
+    reclaim_by_asking(pool);
+    *chunk = take_unless_dedicated(heap, size, flags);
+    if (*chunk)
+        return GPC_OK;
+    struct reservation_request request = plan_growth(pool, heap, size, flags);
+    pthread_mutex_unlock(&pool->lock);
+    gpc_status status = reservation_create(pool, &request, chunk);
+    if (!status_is_out_of_memory(status))
+        return status;
+
+    memory_relieve(context_of(pool));
+    pthread_mutex_lock(&pool->lock);
+    *chunk = take_unless_dedicated(heap, size, flags);
+    if (*chunk)
+        return GPC_OK;
+    pthread_mutex_unlock(&pool->lock);
+    request.size = min_u64(request.size, align_up(size, DRIVER_PAGE));
+    status = reservation_create(pool, &request, chunk);
+    if (!status_is_out_of_memory(status))
+        return status;
+    gpc_pool_info info = pool_describe(pool);
+    return error_prefix(status,
+                        "no room for %" PRIu64 " bytes of %s memory on %s, with %" PRIu64
+                        " in use and %" PRIu64 " freed behind held work",
+                        size, memory_kind_name(pool->kind), pool->device->description.info.name,
+                        info.used, info.pending);
+}
+
+static struct allocation *make_live(struct chunk *chunk, uint64_t skip, uint64_t alignment,
+                                    uint64_t size)
+{
+    struct allocation *allocation = (struct allocation *)chunk;
+    char *start = reservation_of(allocation)->base + chunk->offset;
+    allocation->pointer = pointer_align_up(start + skip, alignment);
+    allocation->size = size;
+    allocation->flags = 0;
+    allocation->live = true;
+    allocation->advised = false;
+    allocation->queue = NULL;
+    allocation->guard = NULL;
+    return allocation;
+}
+
+gpc_status pool_alloc(struct pool *pool, const gpc_alloc_desc *request, const gpc_queue *queue,
+                      struct allocation **allocation)
+{
+    uint64_t alignment = max_u64(request->alignment, HEAP_MIN_GRANULE);
+    uint64_t guard = debug_enabled ? GUARD_SIZE : 0;
+    uint64_t size = request->size + 2 * guard + (alignment - HEAP_MIN_GRANULE);
+    struct heap *heap = heap_for(pool, size, request->flags);
+    struct chunk *chunk = NULL;
+
+    pthread_mutex_lock(&pool->lock);
+    if (!list_is_empty(&pool->pending)) {
+        if (queue && !(request->flags & GPC_ALLOC_EXPORTABLE))
+            chunk = take_from_queue(pool, heap, size, queue);
+        if (!chunk)
+            reclaim(pool);
+    }
+    const gpc_queue *still_used_by = chunk ? queue : NULL;
+    if (!chunk)
+        chunk = take_unless_dedicated(heap, size, request->flags);
+    if (UNLIKELY(!chunk))
+        TRY(take_slowly(pool, heap, size, request->flags, &chunk));
+
+    *allocation = make_live(chunk, guard, alignment, request->size);
+    (*allocation)->flags = request->flags;
+    (*allocation)->queue = still_used_by;
+    gpc_pool_info *info = &pool->info;
+    info->allocations++;
+    info->used += chunk->size;
+    info->peak_used = max_u64(info->peak_used, info->used + info->pending);
+    info->peak_reserved = max_u64(info->peak_reserved, info->reserved);
+    pthread_mutex_unlock(&pool->lock);
+    return GPC_OK;
+}
+
+gpc_status pool_adopt(struct pool *pool, gpc_memory_origin origin, void *native, size_t offset,
+                      size_t size, struct allocation **allocation)
+{
+    struct reservation_request request = {&pool->heaps[0], size, size, 0, origin, true};
+    struct chunk *chunk = NULL;
+    TRY(reservation_adopt(pool, &request, native, (char *)native + offset, &chunk));
+    *allocation = make_live(chunk, 0, 1, size);
+    pthread_mutex_unlock(&pool->lock);
+    return GPC_OK;
+}
+
+struct allocation *pool_lock_allocation(struct reservation *reservation, const void *pointer)
+{
+    pthread_mutex_lock(&reservation->pool->lock);
+    uintptr_t address = (uintptr_t)pointer;
+    struct allocation *allocation =
+        (struct allocation *)slab_find(&reservation->slab, address - (uintptr_t)reservation->base);
+    if (allocation && allocation->live &&
+        address - (uintptr_t)allocation->pointer < allocation->size)
+        return allocation;
+    pthread_mutex_unlock(&reservation->pool->lock);
+    return NULL;
+}
+
+void pool_trim(struct pool *pool, uint64_t keep)
+{
+    pthread_mutex_lock(&pool->lock);
+    reclaim_by_asking(pool);
+    reservations_shed(pool, keep);
+    pthread_mutex_unlock(&pool->lock);
+    pool_release_doomed(pool);
+}
+
+void pool_set_cache_limit(struct pool *pool, uint64_t bytes)
+{
+    pthread_mutex_lock(&pool->lock);
+    pool->info.cache_limit = bytes;
+    reservations_shed(pool, bytes);
+    reservations_release_later(pool);
+    pthread_mutex_unlock(&pool->lock);
+}
+
+gpc_pool_info pool_describe(struct pool *pool)
+{
+    pthread_mutex_lock(&pool->lock);
+    reclaim_by_asking(pool);
+    gpc_pool_info info = pool->info;
+    pthread_mutex_unlock(&pool->lock);
+    return info;
+}
