@@ -1,0 +1,214 @@
+/* An application bound by launches: conjugate gradients on a small Poisson problem.
+ *
+ * It is written as a CUDA programmer who cares would write it. Scalars stay on the device, an
+ * iteration is three fused kernels, and the host looks at the residual, through pinned memory, only
+ * after each batch of iterations. A batch is either one graph or plain launches. */
+#include "bench.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum {
+    LAUNCHES,
+    GRAPH
+}; /* a case's size */
+enum {
+    GROUP = 256,
+    BATCH = 20,
+    MAX_BATCHES = 200
+};
+enum {
+    START,
+    MULTIPLY,
+    DESCEND,
+    TURN,
+    KERNELS
+};
+/* The vectors, then the partial sums of p.q and of r.r in even and odd iterations. */
+enum {
+    X,
+    R,
+    P,
+    Q,
+    B,
+    PQ,
+    EVEN_RR,
+    ODD_RR,
+    ARRAYS
+};
+
+static const double tolerance = 1e-8;
+
+struct solver {
+    const struct runtime *runtime;
+    void *module, *stream, *graph;
+    void *kernels[KERNELS];
+    double *arrays[ARRAYS];
+    double *sums; /* the host's copy of r.r */
+    bool pinned;
+    struct grid grid;
+    uint32_t side;
+    double b_norm;
+};
+
+static double right_side(size_t i)
+{
+    return scramble(i) * 0x1p-32;
+}
+
+static void launch(const struct solver *solver, int kernel, const gpc_arg_list *args)
+{
+    solver->runtime->launch(solver->stream, solver->kernels[kernel], &solver->grid, args, NULL,
+                            NULL);
+}
+
+static void enqueue_batch(const struct solver *solver)
+{
+    double *const *array = solver->arrays;
+    for (int i = 0; i < BATCH; i++) {
+        double *rr = array[i % 2 ? ODD_RR : EVEN_RR], *next_rr = array[i % 2 ? EVEN_RR : ODD_RR];
+        launch(solver, MULTIPLY, GPC_ARGS(array[Q], array[P], array[PQ], solver->side));
+        launch(solver, DESCEND,
+               GPC_ARGS(array[X], array[R], array[P], array[Q], array[PQ], rr, next_rr));
+        launch(solver, TURN, GPC_ARGS(array[P], array[R], rr, next_rr));
+    }
+}
+
+static double residual_norm(const struct solver *solver)
+{
+    size_t groups = solver->grid.groups[0];
+    solver->runtime->download(solver->stream, solver->sums, solver->arrays[EVEN_RR],
+                              groups * sizeof(double));
+    solver->runtime->finish(solver->stream);
+    double sum = 0;
+    for (size_t i = 0; i < groups; i++)
+        sum += solver->sums[i];
+    return sqrt(sum);
+}
+
+static void solve(const struct solver *solver)
+{
+    double *const *array = solver->arrays;
+    launch(solver, START, GPC_ARGS(array[X], array[R], array[P], array[B], array[EVEN_RR]));
+    for (int batch = 0; batch < MAX_BATCHES; batch++) {
+        if (solver->graph)
+            solver->runtime->replay(solver->stream, solver->graph);
+        else
+            enqueue_batch(solver);
+        if (residual_norm(solver) <= tolerance * solver->b_norm)
+            return;
+    }
+    fail("the solver does not converge on %s", solver->runtime->name);
+}
+
+static void set_problem(struct solver *solver, size_t unknowns)
+{
+    double *b = (double *)scratch(unknowns * sizeof *b), squares = 0;
+    for (size_t i = 0; i < unknowns; i++) {
+        b[i] = right_side(i);
+        squares += b[i] * b[i];
+    }
+    solver->b_norm = sqrt(squares);
+    solver->runtime->upload(solver->stream, solver->arrays[B], b, unknowns * sizeof *b);
+    solver->runtime->finish(solver->stream);
+}
+
+static void *prepare(const struct trial *trial)
+{
+    static const char *const names[KERNELS] = {"start", "multiply", "descend", "turn"};
+    const struct runtime *runtime = trial->runtime;
+    bool as_graph = trial->benchmark->size == GRAPH;
+    if ((as_graph && !runtime->begin_graph) || !(machine.info.capabilities & GPC_CAN_FP64))
+        return NULL;
+    struct solver *solver = allocate(sizeof *solver);
+    solver->runtime = runtime;
+    solver->side = scaled(128, 64, 32);
+    size_t unknowns = (size_t)solver->side * solver->side;
+    solver->grid = make_grid(unknowns, 1, GROUP, 1);
+    solver->stream = runtime->create_stream(false);
+    solver->module = runtime->load(program_code(&solver_program, runtime, true));
+    for (int i = 0; i < KERNELS; i++)
+        solver->kernels[i] = runtime->create_kernel(solver->module, names[i]);
+    for (int i = 0; i < ARRAYS; i++)
+        solver->arrays[i] = runtime->alloc(GPC_MEMORY_DEVICE, unknowns * sizeof(double));
+    solver->pinned = runtime != &opencl_runtime;
+    solver->sums = solver->pinned ? runtime->alloc(GPC_MEMORY_HOST, GROUP * sizeof(double))
+                                  : allocate(GROUP * sizeof(double));
+    set_problem(solver, unknowns);
+    if (as_graph) {
+        void *recording = runtime->begin_graph(solver->stream);
+        enqueue_batch(solver);
+        solver->graph = runtime->end_graph(solver->stream, recording);
+    }
+    return solver;
+}
+
+static void run(void *solver, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        solve(solver);
+}
+
+/* |b - Ax|, worked out afresh on the host. */
+static double true_residual_norm(const double *x, size_t side)
+{
+    double squares = 0;
+    for (size_t row = 0; row < side; row++) {
+        for (size_t column = 0; column < side; column++) {
+            size_t i = row * side + column;
+            double neighbours = (column > 0 ? x[i - 1] : 0) + (column < side - 1 ? x[i + 1] : 0) +
+                                (row > 0 ? x[i - side] : 0) + (row < side - 1 ? x[i + side] : 0);
+            squares += pow(right_side(i) - (4 * x[i] - neighbours), 2);
+        }
+    }
+    return sqrt(squares);
+}
+
+static bool conclude(void *opaque)
+{
+    struct solver *solver = opaque;
+    const struct runtime *runtime = solver->runtime;
+    size_t bytes = solver->grid.range.size[0] * sizeof(double);
+    const double *x = read_back(runtime, solver->stream, solver->arrays[X], bytes);
+    bool right = true_residual_norm(x, solver->side) <= 2 * tolerance * solver->b_norm;
+
+    if (solver->graph)
+        runtime->destroy_graph(solver->graph);
+    if (solver->pinned)
+        runtime->free(GPC_MEMORY_HOST, solver->sums);
+    else
+        free(solver->sums);
+    for (int i = 0; i < ARRAYS; i++)
+        runtime->free(GPC_MEMORY_DEVICE, solver->arrays[i]);
+    for (int i = 0; i < KERNELS; i++)
+        destroy_kernel_of(runtime, solver->kernels[i]);
+    runtime->unload(solver->module);
+    runtime->destroy_stream(solver->stream);
+    free(solver);
+    return right;
+}
+
+static const struct method method = {prepare, run, NULL, conclude};
+static const struct entrant entrants[] = {
+    {.role = LIBRARY}, {.role = BARE}, {.role = UNIFIED_RUNTIME}, {.role = OPENCL}, {0},
+};
+
+const struct benchmark solver_cases[] = {
+    {"solver-graph",
+     "conjugate gradients on 16,384 unknowns, replaying a graph",
+     &method,
+     entrants,
+     GRAPH,
+     1,
+     0.3,
+     {.cuda = 1 / 1.3}},
+    {"solver-launches",
+     "the same solver, with plain launches",
+     &method,
+     entrants,
+     LAUNCHES,
+     1,
+     0.5,
+     {.cuda = 1 / 1.3}},
+    {0},
+};

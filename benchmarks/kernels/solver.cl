@@ -1,0 +1,78 @@
+/* Conjugate gradients for Poisson's equation on a square grid. A dot product stays on the device as
+ * one partial sum for each group, of which there are at most GROUP. */
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#define GROUP 256
+
+/* Sums `value` over the group, for every item. */
+double group_sum(double value, local double *sums)
+{
+    uint item = get_local_id(0);
+    sums[item] = value;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (item < 16) {
+        for (uint k = 16; k < GROUP; k += 16)
+            value += sums[item + k];
+        sums[item] = value;
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    double total = 0.0;
+    for (uint k = 0; k < 16; k++)
+        total += sums[k];
+    return total;
+}
+
+double partial(global const double *dot)
+{
+    return get_local_id(0) < get_num_groups(0) ? dot[get_local_id(0)] : 0.0;
+}
+
+kernel void start(global double *x, global double *r, global double *p, global const double *b,
+                  global double *rr)
+{
+    local double sums[GROUP];
+    uint i = get_global_id(0);
+    x[i] = 0.0;
+    r[i] = p[i] = b[i];
+    double sum = group_sum(b[i] * b[i], sums);
+    if (get_local_id(0) == 0)
+        rr[get_group_id(0)] = sum;
+}
+
+kernel void multiply(global double *q, global const double *p, global double *pq, uint side)
+{
+    local double sums[GROUP];
+    uint i = get_global_id(0), column = i % side, row = i / side;
+    double product = 4.0 * p[i] - (column > 0 ? p[i - 1] : 0.0) -
+                     (column < side - 1 ? p[i + 1] : 0.0) - (row > 0 ? p[i - side] : 0.0) -
+                     (row < side - 1 ? p[i + side] : 0.0);
+    double sum = group_sum(p[i] * product, sums);
+    q[i] = product;
+    if (get_local_id(0) == 0)
+        pq[get_group_id(0)] = sum;
+}
+
+kernel void descend(global double *x, global double *r, global const double *p,
+                    global const double *q, global const double *pq, global const double *rr,
+                    global double *next_rr)
+{
+    local double sums[3][GROUP];
+    uint i = get_global_id(0);
+    double alpha = group_sum(partial(rr), sums[0]);
+    alpha /= group_sum(partial(pq), sums[1]);
+    double residual = r[i] - alpha * q[i];
+    x[i] += alpha * p[i];
+    r[i] = residual;
+    double sum = group_sum(residual * residual, sums[2]);
+    if (get_local_id(0) == 0)
+        next_rr[get_group_id(0)] = sum;
+}
+
+kernel void turn(global double *p, global const double *r, global const double *rr,
+                 global const double *next_rr)
+{
+    local double sums[2][GROUP];
+    uint i = get_global_id(0);
+    double beta = group_sum(partial(next_rr), sums[0]);
+    beta /= group_sum(partial(rr), sums[1]);
+    p[i] = r[i] + beta * p[i];
+}

@@ -1,0 +1,72 @@
+/* The twins of solver.cl. */
+#define GROUP 256
+
+static __device__ double group_sum(double value, double *sums)
+{
+    unsigned item = threadIdx.x;
+    sums[item] = value;
+    __syncthreads();
+    if (item < 16) {
+        for (unsigned k = 16; k < GROUP; k += 16)
+            value += sums[item + k];
+        sums[item] = value;
+    }
+    __syncthreads();
+    double total = 0.0;
+    for (unsigned k = 0; k < 16; k++)
+        total += sums[k];
+    return total;
+}
+
+static __device__ double partial(const double *dot)
+{
+    return threadIdx.x < gridDim.x ? dot[threadIdx.x] : 0.0;
+}
+
+extern "C" __global__ void start(double *x, double *r, double *p, const double *b, double *rr)
+{
+    __shared__ double sums[GROUP];
+    unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
+    x[i] = 0.0;
+    r[i] = p[i] = b[i];
+    double sum = group_sum(b[i] * b[i], sums);
+    if (threadIdx.x == 0)
+        rr[blockIdx.x] = sum;
+}
+
+extern "C" __global__ void multiply(double *q, const double *p, double *pq, unsigned side)
+{
+    __shared__ double sums[GROUP];
+    unsigned i = blockIdx.x * blockDim.x + threadIdx.x, column = i % side, row = i / side;
+    double product = 4.0 * p[i] - (column > 0 ? p[i - 1] : 0.0) -
+                     (column < side - 1 ? p[i + 1] : 0.0) - (row > 0 ? p[i - side] : 0.0) -
+                     (row < side - 1 ? p[i + side] : 0.0);
+    double sum = group_sum(p[i] * product, sums);
+    q[i] = product;
+    if (threadIdx.x == 0)
+        pq[blockIdx.x] = sum;
+}
+
+extern "C" __global__ void descend(double *x, double *r, const double *p, const double *q,
+                                   const double *pq, const double *rr, double *next_rr)
+{
+    __shared__ double sums[3][GROUP];
+    unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
+    double alpha = group_sum(partial(rr), sums[0]);
+    alpha /= group_sum(partial(pq), sums[1]);
+    double residual = r[i] - alpha * q[i];
+    x[i] += alpha * p[i];
+    r[i] = residual;
+    double sum = group_sum(residual * residual, sums[2]);
+    if (threadIdx.x == 0)
+        next_rr[blockIdx.x] = sum;
+}
+
+extern "C" __global__ void turn(double *p, const double *r, const double *rr, const double *next_rr)
+{
+    __shared__ double sums[2][GROUP];
+    unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
+    double beta = group_sum(partial(next_rr), sums[0]);
+    beta /= group_sum(partial(rr), sums[1]);
+    p[i] = r[i] + beta * p[i];
+}

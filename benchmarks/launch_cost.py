@@ -1,0 +1,85 @@
+#!/usr/bin/env python3
+"""Count the library's own instructions and heap allocations in an in-order launch, with callgrind.
+
+Two runs of launch-loop differ only in how many launches they make, so their difference is the cost
+of those. The exit status is 1 if it is over the budget.
+"""
+
+import argparse
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from dataclasses import dataclass, field
+from pathlib import Path
+
+INSTRUCTION_BUDGET = 300
+LAUNCHES = 2000
+ALLOCATORS = {"malloc", "calloc", "realloc", "reallocarray", "aligned_alloc", "posix_memalign"}
+ALLOCATORS |= {"memalign", "strdup", "mmap"}
+
+
+@dataclass
+class Cost:
+    """Instructions by function. The library's calls into libc count as its own."""
+
+    instructions: Counter[str] = field(default_factory=Counter)
+    allocations: int = 0
+
+
+def read_profile(path: Path) -> Cost:
+    cost = Cost()
+    names: dict[str, str] = {}
+    for line in path.read_text().splitlines():
+        key, equals, value = line.partition("=")
+        if equals:
+            names[key] = value
+            continue
+        if not line[:1].isdigit():
+            continue
+        # After a "calls=" line, this one holds the whole cost of those calls.
+        calls, called_object = names.pop("calls", None), names.pop("cob", "")
+        if "libgpucompute" not in Path(names["ob"]).name:
+            continue
+        instructions = int([*line.split(), "0"][1])
+        if calls is None:
+            cost.instructions[names["fn"]] += instructions
+        elif Path(called_object).name.startswith(("libc.", "ld-")):
+            callee = names["cfn"].partition("@")[0]
+            cost.instructions[callee] += instructions
+            cost.allocations += int(calls.split()[0]) if callee in ALLOCATORS else 0
+    return cost
+
+
+def profile(program: Path, launches: int) -> Cost:
+    with tempfile.TemporaryDirectory() as folder:
+        output = Path(folder) / "profile"
+        options = ["--compress-strings=no", "--compress-pos=no", f"--callgrind-out-file={output}"]
+        options += ["--quiet", "--tool=callgrind", "--toggle-collect=gpc_enqueue_launch"]
+        subprocess.run(["valgrind", *options, program, str(launches)], check=True)
+        return read_profile(output)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("program", type=Path, help="launch-loop, from an optimised build")
+    program = parser.parse_args().program.absolute()
+    try:
+        # This fills the disk cache, which spares valgrind the compiler.
+        subprocess.run([program, "1"], check=True)
+        short, long = profile(program, LAUNCHES), profile(program, 2 * LAUNCHES)
+    except (OSError, subprocess.CalledProcessError) as error:
+        sys.exit(f"{parser.prog}: {error}")
+
+    extra = long.instructions - short.instructions
+    for function, count in extra.most_common():
+        print(f"{count / LAUNCHES:8.1f}  {function}")
+    instructions = extra.total() / LAUNCHES
+    allocations = (long.allocations - short.allocations) / LAUNCHES
+    print(f"{instructions:8.1f}  instructions a launch, of at most {INSTRUCTION_BUDGET}")
+    print(f"{allocations:8g}  heap allocations a launch, of none")
+    return 0 if 0 < instructions <= INSTRUCTION_BUDGET and allocations == 0 else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

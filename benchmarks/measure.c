@@ -1,0 +1,105 @@
+#include "measure.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+enum {
+    MIN_ROUNDS = 5,
+    MAX_ROUNDS = 2000,
+    QUICK_COUNT = 3
+};
+
+struct runner {
+    void *state;
+    size_t count;
+    double seconds[MAX_ROUNDS];
+};
+
+static double time_round(const struct method *method, const struct runner *runner)
+{
+    double start = seconds_now();
+    method->run(runner->state, runner->count);
+    double elapsed = seconds_now() - start;
+    return method->observed ? method->observed(runner->state) : elapsed / (double)runner->count;
+}
+
+static void warm_up(const struct benchmark *benchmark, struct runner *runner)
+{
+    runner->count = benchmark->count ? benchmark->count : 1;
+    if (machine.quick && runner->count > QUICK_COUNT)
+        runner->count = QUICK_COUNT;
+    time_round(benchmark->method, runner);
+    if (benchmark->count || machine.quick)
+        return;
+    while (time_round(benchmark->method, runner) * (double)runner->count < 0.0005)
+        runner->count *= 4;
+}
+
+static size_t enter_all(const struct benchmark *benchmark, struct runner *runners,
+                        struct result *result)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < MAX_ENTRANTS && benchmark->entrants[i].role; i++) {
+        const struct entrant *entrant = &benchmark->entrants[i];
+        const struct trial trial = {benchmark, machine.runtimes[entrant->role], entrant->variant};
+        runners[count].state = trial.runtime ? benchmark->method->prepare(&trial) : NULL;
+        if (!runners[count].state && i == 0)
+            break;
+        if (!runners[count].state)
+            continue;
+        struct figure *figure = &result->figures[count++];
+        snprintf(figure->label, sizeof figure->label, "%s%s%s", trial.runtime->name,
+                 entrant->note ? ", " : "", entrant->note ? entrant->note : "");
+        result->has_baseline |= i == 1;
+    }
+    return count;
+}
+
+/* Each round has a new order, so that nobody always runs in another's wake. */
+static void run_round(const struct method *method, struct runner *runners, size_t count,
+                      size_t round)
+{
+    size_t order[MAX_ENTRANTS];
+    for (size_t i = 0; i < count; i++) {
+        size_t other = (scramble(round * MAX_ENTRANTS + i) >> 16) % (i + 1);
+        order[i] = i;
+        order[i] = order[other];
+        order[other] = i;
+    }
+    for (size_t i = 0; i < count; i++)
+        runners[order[i]].seconds[round] = time_round(method, &runners[order[i]]);
+}
+
+/* Of `values`, each divided by its round's entry of `divisors` if there are any. */
+static struct spread summarize(const double *values, const double *divisors, size_t rounds)
+{
+    double sorted[MAX_ROUNDS];
+    for (size_t round = 0; round < rounds; round++)
+        sorted[round] = values[round] / (divisors ? divisors[round] : 1);
+    return (struct spread){quantile(sorted, rounds, 0.5), quantile(sorted, rounds, 0.25),
+                           quantile(sorted, rounds, 0.75)};
+}
+
+void measure(const struct benchmark *benchmark, double effort, struct result *result)
+{
+    struct runner *runners = allocate(MAX_ENTRANTS * sizeof *runners);
+    *result = (struct result){.benchmark = benchmark};
+    size_t count = result->figure_count = enter_all(benchmark, runners, result);
+    for (size_t i = 0; i < count; i++)
+        warm_up(benchmark, &runners[i]);
+
+    size_t least = machine.quick ? 1 : MIN_ROUNDS;
+    double end = seconds_now() + (machine.quick ? 0 : benchmark->seconds * effort);
+    while (count && result->rounds < MAX_ROUNDS && (result->rounds < least || seconds_now() < end))
+        run_round(benchmark->method, runners, count, result->rounds++);
+
+    for (size_t i = 0; i < count; i++) {
+        struct figure *figure = &result->figures[i];
+        if (!benchmark->method->conclude(runners[i].state))
+            fail("%s: wrong result from %s", benchmark->name, figure->label);
+        figure->seconds = summarize(runners[i].seconds, NULL, result->rounds);
+        if (result->has_baseline)
+            figure->ratio = summarize(runners[i].seconds, runners[1].seconds, result->rounds);
+    }
+    free(runners);
+}

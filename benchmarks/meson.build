@@ -1,0 +1,75 @@
+benchmark_support = declare_dependency(
+  dependencies: [gpucompute_dep, threads, libm],
+  include_directories: include_directories('.'),
+  link_with: static_library('benchmark-support', 'support.c', dependencies: gpucompute_dep),
+)
+
+soak = executable(
+  'gpucompute-soak',
+  files('soak/main.c', 'soak/worker.c'),
+  embed.process('kernels/step.cl'),
+  dependencies: benchmark_support,
+)
+launch_loop = executable(
+  'launch-loop',
+  'launch_loop.c',
+  embed.process('kernels/step.cl'),
+  dependencies: benchmark_support,
+)
+
+# A sanitizer's own records grow with the work done, and it finds leaks by itself.
+slack = get_option('b_sanitize') == 'none' ? [] : ['--slack=4096']
+test('soak', soak, args: ['--commands=40000', slack], suite: 'benchmarks', timeout: 300)
+
+jansson = dependency('jansson', required: false)
+if not jansson.found()
+  subdir_done()
+endif
+
+# A contender needs only its headers here. Its library is opened when the benchmark runs.
+contenders = files('runtimes/gpucompute.c', 'runtimes/symbols.c')
+if have_cuda and cc.has_header('nvrtc.h', args: cuda_args)
+  contenders += files('runtimes/cuda.c')
+endif
+if have_hip
+  contenders += files('runtimes/hip.c')
+endif
+if cc.has_header('CL/cl_ext.h')
+  contenders += files('runtimes/opencl.c')
+endif
+if cc.has_header_symbol('unified-runtime/ur_api.h', 'urEnqueueKernelLaunchWithArgsExp')
+  contenders += files('runtimes/unified_runtime.c')
+endif
+
+bench = executable(
+  'gpucompute-bench',
+  contenders,
+  files(
+    'cases/allocation.c',
+    'cases/build.c',
+    'cases/chain.c',
+    'cases/copy.c',
+    'cases/dependency.c',
+    'cases/fill.c',
+    'cases/launch.c',
+    'cases/pipeline.c',
+    'cases/solver.c',
+    'cases/threads.c',
+    'cases/throughput.c',
+    'machine.c',
+    'main.c',
+    'measure.c',
+    'report.c',
+  ),
+  embed.process(
+    'kernels/solver.cl',
+    'kernels/solver.cu',
+    'kernels/step.cl',
+    'kernels/step.cu',
+    'kernels/throughput.cl',
+    'kernels/throughput.cu',
+  ),
+  c_args: [cuda_args, hip_args],
+  dependencies: [benchmark_support, jansson, libdl, have_hip ? hip_deps : []],
+)
+test('every-case', bench, args: '--quick', suite: 'benchmarks', timeout: 300)
