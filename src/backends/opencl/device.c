@@ -228,3 +228,11 @@ void opencl_device_get_native(struct native_device *device, gpc_native_device *n
     native->device = device->id;
     native->context = device->context;
 }
+
+gpc_status opencl_check_context(const struct native_device *device, cl_context context,
+                                const char *type)
+{
+    if (context != device->context)
+        return error_set(GPC_ERROR_INVALID_ARGUMENT, "the %s is of another cl_context", type);
+    return GPC_OK;
+}

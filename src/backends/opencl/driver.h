@@ -39,9 +39,11 @@
     X(clGetEventInfo, true)                                                                        \
     X(clGetEventProfilingInfo, true)                                                               \
     X(clGetExtensionFunctionAddressForPlatform, true)                                              \
+    X(clGetImageInfo, true)                                                                        \
     X(clGetKernelArgInfo, true)                                                                    \
     X(clGetKernelInfo, true)                                                                       \
     X(clGetKernelWorkGroupInfo, true)                                                              \
+    X(clGetMemObjectInfo, true)                                                                    \
     X(clGetPlatformIDs, true)                                                                      \
     X(clGetPlatformInfo, true)                                                                     \
     X(clGetProgramBuildInfo, true)                                                                 \
@@ -60,6 +62,9 @@
     X(clRetainContext, true)                                                                       \
     X(clRetainDevice, true)                                                                        \
     X(clRetainEvent, true)                                                                         \
+    X(clRetainKernel, true)                                                                        \
+    X(clRetainMemObject, true)                                                                     \
+    X(clRetainProgram, true)                                                                       \
     X(clSVMAlloc, true)                                                                            \
     X(clSVMFree, true)                                                                             \
     X(clSetKernelArg, true)                                                                        \

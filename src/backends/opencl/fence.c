@@ -27,8 +27,7 @@ gpc_status opencl_fence_wrap(struct native_device *device, void *native, bool ow
     cl_command_queue queue;
     TRY(CL_CALL(clGetEventInfo, native, CL_EVENT_CONTEXT, sizeof context, &context, NULL));
     TRY(CL_CALL(clGetEventInfo, native, CL_EVENT_COMMAND_QUEUE, sizeof queue, &queue, NULL));
-    if (context != device->context)
-        return error_set(GPC_ERROR_INVALID_ARGUMENT, "the cl_event is of another cl_context");
+    TRY(opencl_check_context(device, context, "cl_event"));
     if (!queue)
         return error_set(GPC_ERROR_INVALID_ARGUMENT,
                          "the cl_event is a user event, not submitted work; use gpc_event_create");

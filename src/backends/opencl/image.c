@@ -39,6 +39,35 @@ gpc_status opencl_memory_image_create(struct native_device *device,
     return opencl_check("clCreateImage", code);
 }
 
+gpc_status opencl_memory_image_wrap(struct native_device *device,
+                                    const struct native_image_desc *desc, void *native, bool owned,
+                                    struct native_image **image)
+{
+    cl_context context;
+    cl_image_format format;
+    size_t width, height, depth;
+    TRY(CL_CALL(clGetMemObjectInfo, native, CL_MEM_CONTEXT, sizeof context, &context, NULL));
+    TRY(opencl_check_context(device, context, "cl_mem"));
+    TRY(CL_CALL(clGetImageInfo, native, CL_IMAGE_FORMAT, sizeof format, &format, NULL));
+    TRY(CL_CALL(clGetImageInfo, native, CL_IMAGE_WIDTH, sizeof width, &width, NULL));
+    TRY(CL_CALL(clGetImageInfo, native, CL_IMAGE_HEIGHT, sizeof height, &height, NULL));
+    TRY(CL_CALL(clGetImageInfo, native, CL_IMAGE_DEPTH, sizeof depth, &depth, NULL));
+    if (format.image_channel_order != desc->clk_order ||
+        format.image_channel_data_type != desc->clk_type || width != desc->width ||
+        max_u64(height, 1) != desc->height || max_u64(depth, 1) != desc->depth)
+        return error_set(GPC_ERROR_INVALID_ARGUMENT,
+                         "the cl_mem's format or size is not the one described");
+    if (!owned)
+        TRY(CL_CALL(clRetainMemObject, native));
+    *image = native;
+    return GPC_OK;
+}
+
+void *opencl_memory_image_get_native(struct native_image *image)
+{
+    return image;
+}
+
 void opencl_memory_image_destroy(struct native_device *device, struct native_image *image)
 {
     (void)device;

@@ -124,44 +124,66 @@ static gpc_status allow_indirect_usm(cl_kernel kernel)
     return GPC_OK;
 }
 
-static gpc_status set_up(const struct native_device *device, struct native_kernel *kernel,
-                         struct signature *signature, struct kernel_attributes *attributes)
+/* Takes over the reference to `handle` if it succeeds. */
+static gpc_status new_kernel(const struct native_device *device, cl_kernel handle,
+                             struct signature *signature, struct native_kernel **made,
+                             struct kernel_attributes *attributes)
 {
-    TRY(CL_CALL(clGetKernelInfo, kernel->kernel, CL_KERNEL_NUM_ARGS, sizeof kernel->arg_count,
-                &kernel->arg_count, NULL));
+    cl_uint arg_count;
+    TRY(CL_CALL(clGetKernelInfo, handle, CL_KERNEL_NUM_ARGS, sizeof arg_count, &arg_count, NULL));
     if (!(signature->flags & SIGNATURE_HAS_PARAMS))
-        TRY(read_params(kernel->kernel, kernel->arg_count, signature));
-    TRY(read_attributes(device, kernel->kernel, signature, attributes));
-    kernel->signature = signature;
-    kernel->max_group_size = attributes->max_group_size;
-    return device->memory == MEMORY_USM ? allow_indirect_usm(kernel->kernel) : GPC_OK;
+        TRY(read_params(handle, arg_count, signature));
+    TRY(read_attributes(device, handle, signature, attributes));
+    if (device->memory == MEMORY_USM)
+        TRY(allow_indirect_usm(handle));
+
+    struct native_kernel *kernel = malloc(sizeof *kernel);
+    if (!kernel)
+        return error_no_memory();
+    *kernel = (struct native_kernel){
+        .kernel = handle,
+        .signature = signature,
+        .arg_count = arg_count,
+        .max_group_size = attributes->max_group_size,
+    };
+    *made = kernel;
+    return GPC_OK;
 }
 
 gpc_status opencl_module_create_kernel(struct native_device *device, struct native_module *module,
-                                       struct signature *signature, struct native_kernel **made,
+                                       struct signature *signature, struct native_kernel **kernel,
                                        struct kernel_attributes *attributes)
 {
-    struct native_kernel *kernel = calloc(1, sizeof *kernel);
-    if (!kernel)
-        return error_no_memory();
-    pthread_mutex_init(&kernel->lock, NULL);
     cl_int code;
-    kernel->kernel = opencl.clCreateKernel((cl_program)module, signature->symbol, &code);
-    gpc_status status = opencl_check("clCreateKernel", code);
-    if (status == GPC_OK)
-        status = set_up(device, kernel, signature, attributes);
-    if (status == GPC_OK)
-        *made = kernel;
-    else
-        opencl_module_destroy_kernel(device, kernel);
+    cl_kernel handle = opencl.clCreateKernel((cl_program)module, signature->symbol, &code);
+    TRY(opencl_check("clCreateKernel", code));
+    gpc_status status = new_kernel(device, handle, signature, kernel, attributes);
+    if (status != GPC_OK)
+        opencl.clReleaseKernel(handle);
     return status;
+}
+
+gpc_status opencl_module_wrap_kernel(struct native_device *device, void *native, bool owned,
+                                     struct signature *signature, struct native_kernel **kernel,
+                                     struct kernel_attributes *attributes)
+{
+    cl_context context;
+    TRY(CL_CALL(clGetKernelInfo, native, CL_KERNEL_CONTEXT, sizeof context, &context, NULL));
+    TRY(opencl_check_context(device, context, "cl_kernel"));
+    TRY(new_kernel(device, native, signature, kernel, attributes));
+    if (!owned)
+        opencl.clRetainKernel(native);
+    return GPC_OK;
+}
+
+void *opencl_module_get_native_kernel(struct native_kernel *kernel)
+{
+    return kernel->kernel;
 }
 
 void opencl_module_destroy_kernel(struct native_device *device, struct native_kernel *kernel)
 {
     (void)device;
-    if (kernel->kernel)
-        opencl.clReleaseKernel(kernel->kernel);
-    pthread_mutex_destroy(&kernel->lock);
+    opencl.clReleaseKernel(kernel->kernel);
     free(kernel);
 }

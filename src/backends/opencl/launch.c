@@ -3,6 +3,16 @@
 
 #include <string.h>
 
+/* A cl_kernel holds its arguments from when they are set until it is enqueued. Its lock goes by the
+ * handle, because two of our kernels may wrap the same one. */
+static pthread_mutex_t *lock_of(cl_kernel kernel)
+{
+    static struct {
+        _Alignas(64) pthread_mutex_t mutex;
+    } locks[61] = {[0 ... 60] = {PTHREAD_MUTEX_INITIALIZER}};
+    return &locks[(uintptr_t)kernel % COUNT_OF(locks)].mutex;
+}
+
 static cl_int set_argument(const struct native_device *device, cl_kernel kernel, cl_uint index,
                            const gpc_arg *arg)
 {
@@ -109,10 +119,11 @@ gpc_status opencl_launch(struct native_stream *stream, const struct launch *laun
 
     if (device->memory == MEMORY_SVM)
         pthread_rwlock_rdlock(&device->residency.lock);
-    pthread_mutex_lock(&kernel->lock);
+    pthread_mutex_t *lock = lock_of(kernel->kernel);
+    pthread_mutex_lock(lock);
     struct operation operation;
     gpc_status status = enqueue(stream, launch, &operation, signal);
-    pthread_mutex_unlock(&kernel->lock);
+    pthread_mutex_unlock(lock);
     if (device->memory == MEMORY_SVM)
         pthread_rwlock_unlock(&device->residency.lock);
     return opencl_submitted(stream, signal, &operation, status);

@@ -48,10 +48,10 @@ static bool add_resident(struct residency *residency, void *block)
 static void remove_resident(struct residency *residency, void *block)
 {
     pthread_rwlock_wrlock(&residency->lock);
-    size_t place = 0;
-    while (residency->blocks[place] != block)
-        place++;
-    residency->blocks[place] = residency->blocks[--residency->count];
+    for (size_t i = 0; i < residency->count; i++) {
+        if (residency->blocks[i] == block)
+            residency->blocks[i] = residency->blocks[--residency->count];
+    }
     residency->generation++;
     list_for_each (link, &residency->streams)
         opencl.clFinish(CONTAINER_OF(link, struct native_stream, link)->queue);

@@ -136,6 +136,28 @@ gpc_status opencl_module_load(struct native_device *device, const struct module_
     return drop_log_on_failure(status, log);
 }
 
+gpc_status opencl_module_wrap(struct native_device *device, void *native, bool owned,
+                              struct native_module **module)
+{
+    cl_context context;
+    cl_build_status built;
+    TRY(CL_CALL(clGetProgramInfo, native, CL_PROGRAM_CONTEXT, sizeof context, &context, NULL));
+    TRY(opencl_check_context(device, context, "cl_program"));
+    TRY(CL_CALL(clGetProgramBuildInfo, native, device->id, CL_PROGRAM_BUILD_STATUS, sizeof built,
+                &built, NULL));
+    if (built != CL_BUILD_SUCCESS)
+        return error_set(GPC_ERROR_INVALID_ARGUMENT, "the cl_program is not built for the device");
+    if (!owned)
+        TRY(CL_CALL(clRetainProgram, native));
+    *module = native;
+    return GPC_OK;
+}
+
+void *opencl_module_get_native(struct native_module *module)
+{
+    return module;
+}
+
 void opencl_module_unload(struct native_device *device, struct native_module *module)
 {
     (void)device;

@@ -65,12 +65,11 @@ struct native_fence {
 };
 
 struct native_kernel {
-    pthread_mutex_t lock; /* a cl_kernel holds its arguments, from setting them to the enqueue */
     cl_kernel kernel;
     const struct signature *signature;
     uint32_t arg_count;
     uint32_t max_group_size;
-    uint64_t generation; /* of the residency that `kernel` has been told of; under `lock` */
+    uint64_t generation; /* of the residency that `kernel` has been told of; under its lock */
 };
 
 /* A native module, image or sampler is the driver's cl_program, cl_mem or cl_sampler itself. */
@@ -93,6 +92,10 @@ gpc_status opencl_event_status(cl_event event);
 void opencl_fence_set(struct native_fence *fence, const struct operation *operation);
 void opencl_release_event(cl_event event);
 gpc_status opencl_calibrate_clock(struct native_device *device, cl_command_queue queue);
+
+/* Refuses a handle of the application's, a `type`, whose context is not the device's. */
+gpc_status opencl_check_context(const struct native_device *device, cl_context context,
+                                const char *type);
 
 enum memory_model opencl_memory_model(cl_device_id id);
 bool opencl_has_extension(cl_device_id id, const char *name);

@@ -44,6 +44,8 @@ gpc_status opencl_launch(struct native_stream *stream, const struct launch *laun
     X(memory, copy_rect)                                                                           \
     X(memory, fill)                                                                                \
     X(memory, image_create)                                                                        \
+    X(memory, image_wrap)                                                                          \
+    X(memory, image_get_native)                                                                    \
     X(memory, image_destroy)                                                                       \
     X(memory, image_read)                                                                          \
     X(memory, image_write)                                                                         \
@@ -56,7 +58,11 @@ gpc_status opencl_launch(struct native_stream *stream, const struct launch *laun
     X(module, list_kernels)                                                                        \
     X(module, get_binary)                                                                          \
     X(module, create_kernel)                                                                       \
-    X(module, destroy_kernel)
+    X(module, destroy_kernel)                                                                      \
+    X(module, get_native)                                                                          \
+    X(module, get_native_kernel)                                                                   \
+    X(module, wrap)                                                                                \
+    X(module, wrap_kernel)
 
 #define OPENCL_DECLARE_SLOT(group, slot)                                                           \
     __typeof__(*((struct backend *)0)->group.slot) opencl_##group##_##slot;

@@ -62,9 +62,9 @@ gpc_status opencl_stream_wrap(struct native_device *device, void *native, bool o
     TRY(CL_CALL(clGetCommandQueueInfo, native, CL_QUEUE_DEVICE, sizeof id, &id, NULL));
     TRY(CL_CALL(clGetCommandQueueInfo, native, CL_QUEUE_PROPERTIES, sizeof properties, &properties,
                 NULL));
-    if (context != device->context || id != device->id)
-        return error_set(GPC_ERROR_INVALID_ARGUMENT,
-                         "the cl_command_queue is of another device or cl_context");
+    TRY(opencl_check_context(device, context, "cl_command_queue"));
+    if (id != device->id)
+        return error_set(GPC_ERROR_INVALID_ARGUMENT, "the cl_command_queue is of another device");
     if (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)
         return error_set(GPC_ERROR_INVALID_ARGUMENT, "the cl_command_queue is out of order");
     if ((flags & STREAM_TIMED) && !(properties & CL_QUEUE_PROFILING_ENABLE))
