@@ -154,7 +154,8 @@ struct graph_slots {
     /* Also of a graph that has not been ended. */
     void (*destroy)(struct native_graph *graph);
 
-    /* The core orders each replay after the last, but may add it while that one runs. */
+    /* The core orders each replay after the last, but may add it while that one runs. A driver that
+     * cannot take that gives GPC_PENDING, and the core adds the commands themselves this time. */
     gpc_status (*launch)(struct native_stream *stream, struct native_graph *graph,
                          struct native_fence *signal);
     /* Optional. Replaces a step that is one launch of the same kernel. Replays that are already on
@@ -181,6 +182,7 @@ struct backend {
 struct backend_entry {
     const char *name;
     const struct backend *backend; /* NULL if the library was built without it */
+    bool has_cpu;                  /* the name "cpu" stands for its CPU devices */
 };
 
 #define BACKEND_LIMIT 8

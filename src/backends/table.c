@@ -5,10 +5,10 @@
 OPTIONAL_BACKEND cuda_backend, hip_backend, level_zero_backend, opencl_backend;
 
 const struct backend_entry backend_table[] = {
-    {"cuda", &cuda_backend},
-    {"hip", &hip_backend},
-    {"level_zero", &level_zero_backend},
-    {"opencl", &opencl_backend},
+    {"cuda", &cuda_backend, false},
+    {"hip", &hip_backend, false},
+    {"level_zero", &level_zero_backend, false},
+    {"opencl", &opencl_backend, true},
 };
 const uint32_t backend_table_size = COUNT_OF(backend_table);
 

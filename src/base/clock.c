@@ -14,6 +14,24 @@ static uint64_t to_ns(const struct clock_anchor *anchor, uint64_t ticks)
     return (uint64_t)((double)ticks * anchor->ns_per_tick + 0.5);
 }
 
+void clock_init_condition(pthread_cond_t *condition)
+{
+    pthread_condattr_t attributes;
+    pthread_condattr_init(&attributes);
+    pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
+    pthread_cond_init(condition, &attributes);
+    pthread_condattr_destroy(&attributes);
+}
+
+bool clock_wait(pthread_cond_t *condition, pthread_mutex_t *lock, uint64_t deadline_ns)
+{
+    if (deadline_ns == UINT64_MAX)
+        return pthread_cond_wait(condition, lock) == 0;
+    struct timespec deadline = {(time_t)(deadline_ns / 1000000000),
+                                (long)(deadline_ns % 1000000000)};
+    return pthread_cond_timedwait(condition, lock, &deadline) == 0;
+}
+
 void clock_map(const struct clock_anchor *anchor, uint64_t start, uint64_t end, uint64_t *start_ns,
                uint64_t *end_ns)
 {

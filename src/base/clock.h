@@ -4,8 +4,16 @@
 
 #include "base/base.h"
 
+#include <pthread.h>
+
 /* CLOCK_MONOTONIC in nanoseconds. */
 uint64_t clock_now(void);
+
+/* Makes a condition whose waits time out by that clock. */
+void clock_init_condition(pthread_cond_t *condition);
+
+/* Gives false once `deadline_ns` has passed. UINT64_MAX never does. */
+bool clock_wait(pthread_cond_t *condition, pthread_mutex_t *lock, uint64_t deadline_ns);
 
 /* A device counter and the host's clock, read at the same moment. */
 struct clock_anchor {

@@ -4,7 +4,7 @@
  *   the context's horizon.lock
  *   a queue's
  *   the context's event_lock
- *   the context's `lock`, the workers' and the trace's */
+ *   the context's `lock` and open_lock, the workers' and the trace's */
 #ifndef CORE_CONTEXT_H
 #define CORE_CONTEXT_H
 
@@ -30,7 +30,9 @@ struct gpc_context {
     struct object object; /* `users` also counts each object that has users */
     gpc_device *devices[CONTEXT_DEVICE_LIMIT];
     uint32_t selected_count;
-    atomic_uint device_count; /* with sub-devices, which are added under `lock` */
+    atomic_uint device_count;  /* with sub-devices */
+    pthread_mutex_t open_lock; /* for opening devices and adding sub-devices */
+    bool published;
 
     struct context_memory *memory; /* core/memory's */
     struct workers *workers;
@@ -39,14 +41,20 @@ struct gpc_context {
 
     pthread_mutex_t event_lock; /* guards the event graph: see event.h */
     pthread_cond_t quiet;       /* nothing is held any more, or nothing is watched */
-    size_t held_count;
+    atomic_size_t held_count;
     uint64_t walk_count;
 
-    pthread_mutex_t lock; /* guards the rest, and the opening of devices */
+    pthread_mutex_t lock; /* guards the rest */
     struct list garbage;
     bool ending, used_while_ending;
     struct destroy_callback *destroy_callbacks;
 };
+
+/* A context is begun, given its devices, and published. If that is told of a failure, or fails, it
+ * destroys the context and gives the status. */
+gpc_status context_begin(gpc_context **context);
+gpc_status context_add_device(gpc_context *context, gpc_device *device);
+gpc_status context_publish(gpc_context *made, gpc_status status, gpc_context **context);
 
 void context_add_user(gpc_context *context);
 void context_remove_user(gpc_context *context);

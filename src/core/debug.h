@@ -16,7 +16,11 @@ struct origin *origin_note(const char *what, const void *address);
 /* Writes "<what> <address> <problem>", and the call that made it with its callers. Takes NULL. */
 void origin_report(const struct origin *origin, const char *problem);
 
-/* Takes NULL. */
+/* Both take NULL. After the first it is no leak, but can still be reported. The second frees it. */
+void origin_release(struct origin *origin);
 void origin_forget(struct origin *origin);
+
+/* Frees both much later, so that a use of `memory` until then can be reported. */
+void debug_quarantine(void *memory, struct origin *origin);
 
 #endif

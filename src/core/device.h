@@ -9,6 +9,7 @@ extern const struct object_type device_type;
 /* Constant once made, but for the atomics. Its context owns it, and its counts are unused. */
 struct gpc_device {
     struct object object;
+    const struct backend_entry *entry;
     const struct backend *backend;
     _Atomic(struct native_device *) native; /* NULL until device_open() */
     _Atomic(struct failure *) lost;

@@ -48,8 +48,10 @@ struct gpc_event {
     struct object object;
     atomic_uint state;
     gpc_command kind;
-    gpc_queue *queue;   /* referenced; NULL for a user, wrapped or recorded event */
-    gpc_device *device; /* of `fence` */
+    bool completed_by_user;
+    atomic_bool exposed; /* others know its fence, which is therefore not reused */
+    gpc_queue *queue;    /* referenced; NULL for a user, wrapped or recorded event */
+    gpc_device *device;  /* of `fence` */
     struct native_fence *fence;
 
     struct timeline *timeline; /* once SUBMITTED; its own if there is no queue */
@@ -62,7 +64,7 @@ struct gpc_event {
 
     struct event_times times; /* `started` and `ended` are in the fence, if it has a timeline */
     gpc_event *first;         /* referenced; see event_starts_with() */
-    struct native_fence *exported;
+    _Atomic(struct native_fence *) exported;
     uint64_t track;    /* in the trace */
     uint64_t graph_id; /* with `sequence` as its step, if RECORDED */
 };
@@ -136,6 +138,12 @@ void event_change(gpc_event *event, enum event_state state, struct list *jobs);
 
 /* Runs what event_change() left to do, and what that leads to. */
 void jobs_run(struct list *jobs);
+
+/* Whether a stream of `device` can wait for a submitted event. */
+bool event_is_visible_to(const gpc_event *event, const gpc_device *device);
+
+/* Frees a queue's spare events. */
+void event_free_spares(gpc_queue *queue);
 
 void timeline_init(struct timeline *timeline);
 void timeline_advance(struct timeline *timeline, uint64_t completed);

@@ -7,13 +7,14 @@
 #include <stdatomic.h>
 
 struct failure {
-    atomic_uint refs;
+    atomic_uint refs; /* 0 for a static one */
     gpc_status status;
     int64_t native;
     const char *cause;
 };
 
-/* Takes this thread's error text. Never NULL: without memory, that is the failure. */
+/* Neither gives NULL: without memory, that is the failure. The second takes this thread's error. */
+struct failure *failure_create(gpc_status status, const char *cause);
 struct failure *failure_capture(gpc_status status);
 
 /* Makes it this thread's error and gives its status. NULL gives GPC_OK. */

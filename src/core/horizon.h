@@ -21,6 +21,9 @@ bool horizon_passed(gpc_context *context, uint64_t horizon);
 /* Waits for all work that is with a driver, but not for held work. Gives horizon_known(). */
 uint64_t horizon_settle(gpc_context *context);
 
+/* Puts a fence behind the queue's work, so that its streams need not be touched to wait for it. */
+void horizon_probe(gpc_queue *queue);
+
 struct garbage {
     struct list link;
     uint64_t horizon;

@@ -26,6 +26,10 @@ struct lane {
     struct lane_mark probe; /* under horizon.lock too */
 };
 
+/* The STREAM_ flags, and a fence with the FENCE_ flags, that the queue needs. */
+uint32_t lane_stream_flags(const gpc_queue *queue);
+gpc_status lane_create_fence(gpc_queue *queue, uint32_t flags, struct native_fence **fence);
+
 gpc_status lane_open(gpc_queue *queue, struct lane *lane);
 void lane_close(gpc_queue *queue, struct lane *lane);
 
@@ -48,6 +52,9 @@ gpc_status lane_finish(gpc_queue *queue, struct lane *lane, uint64_t sequence);
 gpc_status lane_mark(gpc_queue *queue, struct lane *lane, struct lane_mark *mark);
 
 /* Keeps the commands that the driver has to remember bounded. */
-void lane_throttle(gpc_queue *queue, struct lane *lane);
+COLD void lane_throttle(gpc_queue *queue, struct lane *lane);
+
+/* An event, with one library reference, for all that is on the lane now. */
+gpc_status lane_tail(gpc_queue *queue, struct lane *lane, gpc_event **event);
 
 #endif

@@ -24,4 +24,8 @@ gpc_status launch_rules_create(const gpc_kernel *kernel, struct launch_rules **r
 gpc_status launch_prepare(gpc_device *device, gpc_kernel *kernel, const gpc_range *range,
                           const gpc_arg_list *args, struct launch_command *command);
 
+/* The same for a kept launch with a new range or arguments, either of which may be NULL. */
+gpc_status launch_change(const struct command *old, const gpc_range *range,
+                         const gpc_arg_list *args, struct launch_command *command);
+
 #endif

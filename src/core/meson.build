@@ -1,2 +1,32 @@
-sources += files()
+sources += files(
+  'api.c',
+  'command.c',
+  'context.c',
+  'control.c',
+  'debug.c',
+  'device.c',
+  'discovery.c',
+  'enqueue.c',
+  'event.c',
+  'event_notify.c',
+  'event_share.c',
+  'event_wait.c',
+  'failure.c',
+  'held.c',
+  'horizon.c',
+  'interop.c',
+  'lane.c',
+  'launch.c',
+  'launch_arguments.c',
+  'launch_range.c',
+  'object.c',
+  'queue.c',
+  'selector.c',
+  'trace.c',
+  'watcher.c',
+  'workers.c',
+)
+
+subdir('graph')
 subdir('memory')
+subdir('module')

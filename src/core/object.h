@@ -43,6 +43,12 @@ void *object_publish(void *object);
 void *object_ref(void *object);
 void object_unref(void *object);
 
+/* Frees the struct of an object whose type has no `destroy`. */
+void object_free(struct object *object);
+
+/* The start of a public retain or release. Gives whether there is anything to do. */
+bool object_enter(const void *handle, const struct object_type *type, const char *call);
+
 /* The whole of a public retain or release: object_release(queue, &queue_type, __func__). */
 void object_retain(void *handle, const struct object_type *type, const char *call);
 void object_release(void *handle, const struct object_type *type, const char *call);

@@ -12,7 +12,8 @@ struct gpc_queue {
     uint32_t flags;     /* GPC_QUEUE_ */
     gpc_priority priority;
     bool timed;
-    uint32_t trace_id;
+    uint32_t trace_id; /* 0 unless there is a trace */
+    atomic_uint named_tracks;
     struct list link; /* in horizon.queues */
 
     /* Events that wait for reuse, with their fences. Any thread pushes onto `returned`. */
@@ -23,13 +24,15 @@ struct gpc_queue {
     bool direct;          /* a command with no wait list can go straight to lanes[0] */
     bool busy;            /* counted in horizon.busy_queues */
     bool exposed;         /* others may add to its stream */
-    gpc_event *gate;      /* referenced; later commands follow it */
-    struct list held;     /* its nodes, oldest first */
-    uint64_t tickets;     /* how many it has ever held */
+    bool blocked;         /* later commands fail with `failure` */
+    bool abandoned;
+    gpc_event *gate;  /* referenced; later commands follow it */
+    struct list held; /* its nodes, oldest first */
+    uint64_t tickets; /* how many it has ever held */
     struct failure *failure;
     gpc_graph *recording;
     gpc_event *spare;
-    uint32_t turn; /* of independent commands among the lanes */
+    uint32_t turns[2]; /* of independent commands among the compute and the transfer lanes */
     struct lane lanes[LANE_LIMIT];
 };
 
@@ -40,13 +43,16 @@ gpc_status queue_create(gpc_device *device, uint32_t flags, gpc_priority priorit
 /* The same with no stream yet. */
 gpc_status queue_create_bare(gpc_device *device, const gpc_queue_desc *desc, gpc_queue **queue);
 
+/* Reads and checks an application's descriptor. */
+gpc_status queue_read_desc(const gpc_queue_desc *given, gpc_queue_desc *desc);
+
 /* gpc_queue_finish(). */
 gpc_status queue_finish(gpc_queue *queue);
 
 /* Whether it is recording a graph. Takes its lock. */
 bool queue_is_recording(gpc_queue *queue);
 
-/* Under its lock: stops counting it as busy, if it is known not to be. */
+/* Under its lock: forgets a gate that has ended, and stops counting as busy if it is not. */
 void queue_note_progress(gpc_queue *queue);
 
 static inline bool queue_is_in_order(const gpc_queue *queue)

@@ -1,0 +1,7 @@
+sources += files(
+  'dot.c',
+  'graph.c',
+  'plan.c',
+  'record.c',
+  'replay.c',
+)
