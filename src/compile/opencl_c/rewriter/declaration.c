@@ -72,13 +72,12 @@ static void write_global(struct parser *parser, struct global *global, struct te
 {
     const struct declared *declared = &global->declared;
     bool hidden = declared->storage & STORAGE_STATIC;
-    const char *head =
-        FORMAT("%s %s %s", hidden ? "static" : "extern \"C\" { extern", memory_of(parser, global),
-               declare_object(parser, declared->type, global->cxx_name));
+    struct text memory = text_at(parser->unit, declared->name, memory_of(parser, global));
+    global->memory = memory.first;
     text_append(&parser->variables,
-                COMPOSE("%t%s%t;%s ", text_at(parser->unit, declared->name, head),
+                COMPOSE("%s %t %s%s%t;%s ", hidden ? "static" : "extern \"C\" { extern", memory,
+                        declare_object(parser, declared->type, global->cxx_name),
                         initializer.first ? " = " : "", initializer, hidden ? "" : " }"));
-    global->written = true;
 }
 
 static bool same_object_type(const struct type *a, const struct type *b)
@@ -129,7 +128,7 @@ static void declare_global(struct parser *parser, struct declared *declared)
         parser->scope == SCOPE_FILE ? global->cxx_name : FORMAT("user::%s", global->cxx_name);
     if (!parser_accept(parser, "="))
         return;
-    if (global->written)
+    if (global->memory)
         FAIL(declared->name, "'%s' is defined twice", declared->name->word->text);
 
     bool outer = parser->needs_constant;
@@ -257,6 +256,6 @@ void parse_program(struct parser *parser)
             parse_declaration(parser);
     }
     for (size_t i = 0; i < parser->globals.count; i++)
-        if (!parser->globals.data[i]->written)
+        if (!parser->globals.data[i]->memory)
             finish_global(parser, parser->globals.data[i]);
 }

@@ -55,21 +55,22 @@ static struct fields parse_parameters(struct parser *parser, const struct token 
     return parameters;
 }
 
-static uint64_t parse_array_length(struct parser *parser)
+/* -1 if none is given. */
+static int64_t parse_array_length(struct parser *parser)
 {
     struct attributes ignored = {0};
     do
         parse_qualifiers(parser, &ignored);
     while (parser_accept(parser, "static"));
     if (parser_accept(parser, "]"))
-        return 0;
+        return -1;
     const struct expression *length = parse_assignment(parser);
     if (!length->value.known || !type_is_integer(length->type))
         FAIL(length->at, "the length of an array must be an integer constant");
-    if ((int64_t)length->value.integer <= 0)
-        FAIL(length->at, "the length of an array must be more than zero");
+    if ((int64_t)length->value.integer < 0)
+        FAIL(length->at, "the length of an array cannot be negative");
     parser_expect(parser, "]");
-    return length->value.integer;
+    return (int64_t)length->value.integer;
 }
 
 static const struct type *parse_suffixes(struct parser *parser, const struct type *type,
@@ -86,11 +87,14 @@ static const struct type *parse_suffixes(struct parser *parser, const struct typ
     }
     if (!parser_accept(parser, "["))
         return type;
-    uint64_t length = parse_array_length(parser);
+    int64_t length = parse_array_length(parser);
     unit_descend(parser->unit, at->where);
     type = parse_suffixes(parser, type, NULL);
     unit_ascend(parser->unit);
-    return type_derive(parser->unit, at, TYPE_ARRAY, type, length);
+    struct type *array = type_derive(parser->unit, at, TYPE_ARRAY, type,
+                                     length < 0 ? 0 : max_u64((uint64_t)length, 1));
+    array->is_empty |= length == 0;
+    return array;
 }
 
 static bool opens_inner_declarator(const struct token *token)

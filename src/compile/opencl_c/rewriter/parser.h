@@ -80,7 +80,7 @@ struct global {
     struct declared declared;
     const char *cxx_name;
     const struct token *first_use;
-    bool written; /* its definition is in the output */
+    struct piece *memory; /* where its definition says that it lives; NULL until that is written */
 };
 
 enum symbol_kind {

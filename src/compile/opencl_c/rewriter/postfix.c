@@ -72,6 +72,9 @@ static struct expression *use_variable(struct parser *parser, const struct token
     }
     if (symbol->global && !symbol->global->first_use)
         symbol->global->first_use = at;
+    /* NVRTC takes a stored address of constant memory for a null pointer. */
+    if (symbol->global && symbol->global->memory && parser->needs_constant)
+        piece_set(symbol->global->memory, "__device__");
     const char *name = symbol->cxx_name ? symbol->cxx_name : at->word->text;
     struct expression *variable =
         expression_new(parser, at, symbol->type, text_at(parser->unit, at, name));

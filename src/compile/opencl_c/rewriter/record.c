@@ -34,7 +34,7 @@ static void add_member(struct parser *parser, struct record *record,
     const struct type *type = declared->type, *innermost = type;
     if (token_is(parser->next, ":"))
         FAIL(parser->next, "OpenCL C has no bit-fields");
-    if (!type_size(type))
+    if (!type_size(type) || type->is_empty)
         FAIL(declared->at, "the member has an incomplete type or no length");
     if (type->qualifiers & SPACE_SHARED)
         FAIL(declared->at, "a member cannot itself be global, local or constant");

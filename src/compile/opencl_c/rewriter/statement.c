@@ -232,12 +232,28 @@ static struct text parse_block(struct parser *parser)
     return COMPOSE("%t %t} ", opening, items);
 }
 
+/* A statement expression whose value is not used is a block, and may jump as one does. */
+static bool is_block_in_parentheses(struct parser *parser, const struct token *at)
+{
+    if (!token_is(at, "(") || !token_is(at + 1, "{"))
+        return false;
+    const struct token *end = parser_after_brackets(parser, at + 1);
+    return token_is(end, ")") && token_is(end + 1, ";");
+}
+
 static struct text parse_unlabelled(struct parser *parser)
 {
     struct text pragma = parse_hints(parser);
     const struct token *at = parser->next;
     if (token_is(at, "{"))
         return parse_block(parser);
+    if (is_block_in_parentheses(parser, at)) {
+        parser->next++;
+        struct text block = parse_block(parser);
+        parser_expect(parser, ")");
+        parser_expect(parser, ";");
+        return block;
+    }
     if (token_is(at, "}") || parse_static_assertion(parser))
         return (struct text){0};
     if (starts_declaration(at))

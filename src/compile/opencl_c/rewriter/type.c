@@ -66,6 +66,7 @@ struct type *type_derive(struct unit *unit, const struct token *at, enum type_ki
     struct type *type = NEW(unit, struct type);
     *type = (struct type){.kind = kind, .target = target, .length = length};
     type->depth = target->depth + 1;
+    type->is_empty = kind == TYPE_ARRAY && target->is_empty;
     type->size = kind == TYPE_POINTER ? 8 : 0;
     type->qualifiers = kind == TYPE_ARRAY ? target->qualifiers : 0;
     return type;

@@ -67,6 +67,7 @@ struct type {
     unsigned asked_alignment;
     unsigned depth;
     bool is_unsigned;
+    bool is_empty;             /* an array of length zero, which C++ lacks, so it has one element */
     const char *name;          /* in C++, unless it is derived from `target` */
     const struct type *target; /* what is pointed to, the element, or the result */
     uint64_t length;           /* of a vector or an array; 0 if it is not known yet */

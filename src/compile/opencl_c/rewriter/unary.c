@@ -67,6 +67,8 @@ static struct expression *parse_type_query(struct parser *parser)
     uint64_t size = type->kind == TYPE_VOID ? 1 : type_size(type);
     if (!size)
         FAIL(operation, "'%s' needs a complete type", operation->word->text);
+    if (type->is_empty)
+        size = 0;
     return expression_integer(parser, at, type_integer(8, true),
                               token_is(operation, "sizeof") ? size : type_alignment(type));
 }
