@@ -21,4 +21,5 @@ subdir('include')
 subdir('src')
 if not meson.is_subproject()
   subdir('tests')
+  subdir('benchmarks')
 endif

@@ -128,7 +128,7 @@ static void soak(gpc_device *device, struct share *shares, size_t count)
     printf("%s (%s), %zu threads\n%12s %8s %10s %10s %10s\n", info.name, info.backend, count,
            "Commands", "Seconds", "Host MiB", "Pools MiB", "Device MiB");
     double start = seconds_now();
-    struct footprint first, now;
+    struct footprint first = {0}, now;
     for (int stage = 0; stage < STAGES; stage++) {
         uint64_t commands = run_stage(shares, count);
         now = measure_footprint(device, &info);
