@@ -64,7 +64,7 @@ void print_heading(void)
 void print_result(const struct result *result)
 {
     if (result->figure_count == 0)
-        printf("%-24s skipped: the devices selected cannot run it\n", result->benchmark->name);
+        printf("%-24s skipped: not for this machine, device or mode\n", result->benchmark->name);
     for (size_t i = 0; i < result->figure_count; i++) {
         const struct figure *figure = &result->figures[i];
         printf("%-24s %-34s ", i == 0 ? result->benchmark->name : "", figure->label);

@@ -6,6 +6,7 @@
 
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 enum {
     HOST_TASK,
@@ -64,6 +65,9 @@ static void open_side(struct side *side, gpc_device *device, bool with_kernel)
 
 static void *prepare(const struct trial *trial)
 {
+    /* With few cores the watcher would be asleep when the numbers appear. */
+    if (!machine.quick && sysconf(_SC_NPROCESSORS_ONLN) < 8)
+        return NULL;
     gpc_device *other = trial->variant == CPU_KERNEL ? find_cpu() : machine.device;
     if (!other || !(machine.info.capabilities & GPC_CAN_HOST_MEMORY))
         return NULL;
