@@ -63,7 +63,20 @@ ze_on_test_driver = ze_validated + {
   'ZE_TEST_CACHE': meson.current_build_dir() / 'translated',
 }
 
+ze_harness = declare_dependency(
+  dependencies: [support_dep, ze_loader, libdl],
+  include_directories: internal_includes,
+  link_with: static_library(
+    'ze_harness',
+    files('harness.c', 'native.c', 'scenario.c'),
+    dependencies: support_dep,
+    include_directories: internal_includes,
+  ),
+)
 ze_programs = conformance_programs
+foreach name : ['devices', 'faults', 'interop', 'streams', 'strictness']
+  ze_programs += {'name': name, 'program': executable(name, name + '.c', dependencies: ze_harness)}
+endforeach
 
 # The driver plays API 1.3, and where the headers know in-order lists also 1.10.
 foreach minor : level_zero_args.length() > 0 ? ['3', '10'] : ['3']
@@ -78,3 +91,27 @@ foreach minor : level_zero_args.length() > 0 ? ['3', '10'] : ['3']
     )
   endforeach
 endforeach
+
+if cc.find_library(':libze_intel_gpu.so.1', required: false).found()
+  intel = executable('intel', 'intel.c', dependencies: ze_harness)
+  foreach family : [
+    {'ProductFamilyOverride': 'tgllp'},
+    {'ProductFamilyOverride': 'dg2', 'HardwareInfoOverride': '8x4x16'},
+    {'ProductFamilyOverride': 'pvc', 'HardwareInfoOverride': '8x8x8'},
+  ]
+    test(
+      'intel driver as ' + family['ProductFamilyOverride'],
+      intel,
+      env: ze_validated + family + {
+        'AUBDumpCaptureFileName': '/dev/null',
+        'CreateMultipleRootDevices': '2',
+        'DisableDeepBind': '1',
+        'NEOReadDebugKeys': '1',
+        'SetCommandStreamReceiver': '1',
+      },
+      suite: 'level_zero',
+      timeout: 300,
+      workdir: meson.current_build_dir(),
+    )
+  endforeach
+endif

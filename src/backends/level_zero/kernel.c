@@ -94,23 +94,3 @@ void level_zero_destroy_kernel(struct native_device *device, struct native_kerne
     pthread_mutex_destroy(&kernel->lock);
     free(kernel);
 }
-
-/* A sub-slice has so many hardware threads, each of which runs one sub-group. */
-gpc_status level_zero_occupancy(struct native_device *device, struct native_kernel *kernel,
-                                size_t local_bytes, uint32_t *group_size, uint32_t *groups_per_unit)
-{
-    const struct device_facts *facts = &device->facts;
-    uint64_t threads = (uint64_t)facts->general.numEUsPerSubslice * facts->general.numThreadsPerEU;
-    uint64_t width = kernel->sub_group_size, local = kernel->local_memory + local_bytes;
-    uint64_t by_memory = local ? facts->compute.maxSharedLocalMemory / local : UINT32_MAX;
-    if (*group_size == 0) {
-        /* The largest size that leaves no thread idle. */
-        uint64_t sub_groups = max_u64(kernel->max_group_size / width, 1);
-        while (threads % sub_groups != 0)
-            sub_groups--;
-        *group_size = (uint32_t)min_u64(sub_groups * width, kernel->max_group_size);
-    }
-    uint64_t by_threads = max_u64(threads / ((*group_size + width - 1) / width), 1);
-    *groups_per_unit = (uint32_t)min_u64(by_threads, by_memory);
-    return GPC_OK;
-}

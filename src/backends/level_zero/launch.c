@@ -1,4 +1,4 @@
-/* Launching a kernel. */
+/* Launching a kernel, and how much of it fits on the device at once. */
 #include "backends/level_zero/image.h"
 #include "backends/level_zero/module.h"
 
@@ -7,6 +7,20 @@
 
 /* A kernel that the application has may be behind several of ours. Taken inside their locks. */
 static pthread_mutex_t shared_kernels_lock = PTHREAD_MUTEX_INITIALIZER;
+
+static void lock_kernel(struct native_kernel *kernel)
+{
+    pthread_mutex_lock(&kernel->lock);
+    if (kernel->shared)
+        pthread_mutex_lock(&shared_kernels_lock);
+}
+
+static void unlock_kernel(struct native_kernel *kernel)
+{
+    if (kernel->shared)
+        pthread_mutex_unlock(&shared_kernels_lock);
+    pthread_mutex_unlock(&kernel->lock);
+}
 
 static gpc_status set_argument(ze_kernel_handle_t kernel, uint32_t index, const gpc_arg *arg)
 {
@@ -108,13 +122,39 @@ gpc_status level_zero_launch(struct native_stream *stream, const struct launch *
                              struct native_fence *signal)
 {
     TRY(check_range(stream->device, launch));
-    pthread_mutex_lock(&launch->kernel->lock);
-    bool shared = launch->kernel->shared;
-    if (shared)
-        pthread_mutex_lock(&shared_kernels_lock);
+    lock_kernel(launch->kernel);
     gpc_status status = launch_locked(stream, launch, signal);
-    if (shared)
-        pthread_mutex_unlock(&shared_kernels_lock);
-    pthread_mutex_unlock(&launch->kernel->lock);
+    unlock_kernel(launch->kernel);
     return status;
+}
+
+/* A sub-slice has so many hardware threads, each of which runs one sub-group. */
+gpc_status level_zero_occupancy(struct native_device *device, struct native_kernel *kernel,
+                                size_t local_bytes, uint32_t *group_size, uint32_t *groups_per_unit)
+{
+    const struct device_facts *facts = &device->facts;
+    uint64_t threads = (uint64_t)facts->general.numEUsPerSubslice * facts->general.numThreadsPerEU;
+    uint64_t width = kernel->sub_group_size, local = kernel->local_memory + local_bytes;
+    uint64_t by_memory = local ? facts->compute.maxSharedLocalMemory / local : UINT32_MAX;
+    if (*group_size == 0) {
+        /* The largest size that leaves no thread idle. */
+        uint64_t sub_groups = max_u64(kernel->max_group_size / width, 1);
+        while (threads % sub_groups != 0)
+            sub_groups--;
+        *group_size = (uint32_t)min_u64(sub_groups * width, kernel->max_group_size);
+    }
+    uint64_t by_threads = max_u64(threads / ((*group_size + width - 1) / width), 1);
+    *groups_per_unit = (uint32_t)min_u64(by_threads, by_memory);
+
+    /* So that a cooperative launch of that many is taken. The driver refuses to answer for a size
+     * that the kernel cannot have in one dimension. */
+    uint32_t resident, units = facts->general.numSlices * facts->general.numSubslicesPerSlice;
+    lock_kernel(kernel);
+    kernel->group[0] = 0;
+    if (facts->compute_group.cooperative && units &&
+        ze.zeKernelSetGroupSize(kernel->handle, *group_size, 1, 1) == ZE_RESULT_SUCCESS &&
+        ze.zeKernelSuggestMaxCooperativeGroupCount(kernel->handle, &resident) == ZE_RESULT_SUCCESS)
+        *groups_per_unit = (uint32_t)min_u64(*groups_per_unit, max_u64(resident / units, 1));
+    unlock_kernel(kernel);
+    return GPC_OK;
 }

@@ -45,11 +45,11 @@ gpc_status level_zero_create_kernel(struct native_device *device, struct native_
                                     struct signature *signature, struct native_kernel **kernel,
                                     struct kernel_attributes *attributes);
 void level_zero_destroy_kernel(struct native_device *device, struct native_kernel *kernel);
+
+/* launch.c */
 gpc_status level_zero_occupancy(struct native_device *device, struct native_kernel *kernel,
                                 size_t local_bytes, uint32_t *group_size,
                                 uint32_t *groups_per_unit);
-
-/* launch.c */
 gpc_status level_zero_launch(struct native_stream *stream, const struct launch *launch,
                              struct native_fence *signal);
 

@@ -97,7 +97,7 @@ enum {
     GROUP_COUNT,
     MAX_GROUP_SIZE = 1024,
     MAX_LOCAL_MEMORY = 65536,
-    MAX_COOPERATIVE_GROUPS = 1,
+    MAX_COOPERATIVE_GROUPS = 4, /* one for each sub-slice */
 };
 #define MAX_PLAIN_ALLOCATION (UINT64_C(1) << 31)
 #define DEVICE_MEMORY (UINT64_C(6) << 30)
