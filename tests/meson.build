@@ -13,4 +13,6 @@ subdir('core')
 
 # From here on, each of `conformance_programs` has a 'suite', a 'name' and a 'program'.
 subdir('conformance')
+subdir('cuda')
+subdir('hip')
 subdir('level_zero')

@@ -1,0 +1,91 @@
+/* Copies and fills. */
+#include "driver.h"
+
+/* Ordinary host memory has no bounds that could be checked. */
+static void *within_bounds(CUdeviceptr address, size_t size)
+{
+    const struct object *memory = object_at((void *)address);
+    EXPECT(!memory || address + size <= (uintptr_t)memory->start + memory->size);
+    return (void *)address;
+}
+
+struct side {
+    CUmemorytype type;
+    CUarray array;
+    CUdeviceptr address;
+    size_t x, y, z, pitch, height;
+};
+
+static void *row_of(const CUDA_MEMCPY3D *copy, struct side side, size_t y, size_t z)
+{
+    if (side.type == CU_MEMORYTYPE_ARRAY) {
+        CUarray array = live(OBJECT_ARRAY, side.array);
+        EXPECT(side.x % array->texel_size == 0 && side.z + copy->Depth <= array->depth);
+        side.address = (uintptr_t)array->texels;
+        side.pitch = array->row_bytes;
+        side.height = array->height;
+    } else {
+        EXPECT(side.type == CU_MEMORYTYPE_UNIFIED);
+    }
+    EXPECT(side.x + copy->WidthInBytes <= side.pitch && side.y + copy->Height <= side.height);
+    size_t row = (side.z + z) * side.height + side.y + y;
+    return within_bounds(side.address + row * side.pitch + side.x, copy->WidthInBytes);
+}
+
+#define SIDE(copy, end)                                                                            \
+    ((struct side){copy->end##MemoryType, copy->end##Array, copy->end##Device,                     \
+                   copy->end##XInBytes, copy->end##Y, copy->end##Z, copy->end##Pitch,              \
+                   copy->end##Height})
+
+void copy_run(const CUDA_MEMCPY3D *copy)
+{
+    for (size_t z = 0; z < copy->Depth; z++)
+        for (size_t y = 0; y < copy->Height; y++)
+            memcpy(row_of(copy, SIDE(copy, dst), y, z), row_of(copy, SIDE(copy, src), y, z),
+                   copy->WidthInBytes);
+}
+
+CUresult cuMemcpy3DAsync(const CUDA_MEMCPY3D *copy, CUstream stream)
+{
+    BEGIN(CALL_IN_CONTEXT);
+    EXPECT(copy->srcPitch <= INT32_MAX && copy->dstPitch <= INT32_MAX);
+    return stream_add(stream, &(struct operation){.kind = 'C', .copy = *copy});
+}
+
+CUresult cuMemcpyAsync(CUdeviceptr to, CUdeviceptr from, size_t bytes, CUstream stream)
+{
+    BEGIN(CALL_IN_CONTEXT);
+    CUDA_MEMCPY3D copy = {.dstDevice = to, .srcDevice = from};
+    copy.srcMemoryType = copy.dstMemoryType = CU_MEMORYTYPE_UNIFIED;
+    copy.WidthInBytes = copy.srcPitch = copy.dstPitch = bytes;
+    copy.Height = copy.srcHeight = copy.dstHeight = copy.Depth = 1;
+    return stream_add(stream, &(struct operation){.kind = 'C', .copy = copy});
+}
+
+static CUresult fill(CUdeviceptr to, uint32_t pattern, size_t size, size_t count, CUstream stream)
+{
+    EXPECT(object_at((void *)to) && to % size == 0);
+    return stream_add(stream, &(struct operation){.kind = 'F',
+                                                  .fill = within_bounds(to, size * count),
+                                                  .pattern = pattern,
+                                                  .pattern_size = size,
+                                                  .count = count});
+}
+
+CUresult cuMemsetD8Async(CUdeviceptr to, unsigned char value, size_t count, CUstream stream)
+{
+    BEGIN(CALL_IN_CONTEXT);
+    return fill(to, value, sizeof value, count, stream);
+}
+
+CUresult cuMemsetD16Async(CUdeviceptr to, unsigned short value, size_t count, CUstream stream)
+{
+    BEGIN(CALL_IN_CONTEXT);
+    return fill(to, value, sizeof value, count, stream);
+}
+
+CUresult cuMemsetD32Async(CUdeviceptr to, unsigned int value, size_t count, CUstream stream)
+{
+    BEGIN(CALL_IN_CONTEXT);
+    return fill(to, value, sizeof value, count, stream);
+}

@@ -1,0 +1,125 @@
+/* Memory, copies and images. */
+#include "runtime.h"
+
+#include <string.h>
+
+#define ADDRESS(pointer) ((CUdeviceptr)(pointer))
+
+FORWARD(hipMalloc(void **pointer, size_t size), cuMemAlloc(AS(pointer), size))
+FORWARD(hipMallocManaged(void **pointer, size_t size, unsigned int flags),
+        cuMemAllocManaged(AS(pointer), size, flags))
+FORWARD(hipHostMalloc(void **pointer, size_t size, unsigned int flags),
+        cuMemHostAlloc(pointer, size, flags))
+FORWARD(hipFree(void *pointer), cuMemFree(ADDRESS(pointer)))
+FORWARD(hipHostFree(void *pointer), cuMemFreeHost(pointer))
+FORWARD(hipHostRegister(void *pointer, size_t size, unsigned int flags),
+        cuMemHostRegister(pointer, size, flags))
+FORWARD(hipHostUnregister(void *pointer), cuMemHostUnregister(pointer))
+FORWARD(hipHostGetDevicePointer(void **address, void *pointer, unsigned int flags),
+        cuMemHostGetDevicePointer(AS(address), pointer, flags))
+FORWARD(hipMemAdvise(const void *pointer, size_t size, hipMemoryAdvise advice, int device),
+        cuMemAdvise(ADDRESS(pointer), size, (CUmem_advise)advice, device))
+FORWARD(hipMemPrefetchAsync(const void *pointer, size_t size, int device, hipStream_t stream),
+        cuMemPrefetchAsync(ADDRESS(pointer), size, device, AS(stream)))
+FORWARD(hipIpcGetMemHandle(hipIpcMemHandle_t *handle, void *pointer),
+        cuIpcGetMemHandle(AS(handle), ADDRESS(pointer)))
+FORWARD(hipIpcCloseMemHandle(void *pointer), cuIpcCloseMemHandle(ADDRESS(pointer)))
+
+hipError_t hipIpcOpenMemHandle(void **pointer, hipIpcMemHandle_t handle, unsigned int flags)
+{
+    assert(flags == (rocm_major() == 5 ? 0 : 1));
+    CUipcMemHandle same;
+    memcpy(&same, &handle, sizeof same);
+    return noted(cuIpcOpenMemHandle(AS(pointer), same, CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS));
+}
+
+hipError_t hipDrvPointerGetAttributes(unsigned int count, hipPointer_attribute *wanted,
+                                      void **answers, hipDeviceptr_t pointer)
+{
+    CUresult result = cuPointerGetAttributes(count, AS(wanted), answers, ADDRESS(pointer));
+    for (unsigned int i = 0; i < count; i++) {
+        if (wanted[i] == HIP_POINTER_ATTRIBUTE_MEMORY_TYPE && rocm_major() == 5)
+            *(unsigned int *)answers[i] = *(unsigned int *)answers[i] == CU_MEMORYTYPE_DEVICE;
+        if (wanted[i] == HIP_POINTER_ATTRIBUTE_RANGE_SIZE)
+            *(size_t *)answers[i] &= UINT32_MAX;
+    }
+    return noted(result);
+}
+
+hipError_t hipMemGetAddressRange(hipDeviceptr_t *base, size_t *size, hipDeviceptr_t pointer)
+{
+    CUpointer_attribute wanted[] = {CU_POINTER_ATTRIBUTE_RANGE_START_ADDR,
+                                    CU_POINTER_ATTRIBUTE_RANGE_SIZE};
+    return noted(cuPointerGetAttributes(2, wanted, (void *[]){base, size}, ADDRESS(pointer)));
+}
+
+FORWARD(hipMemcpyAsync(void *to, const void *from, size_t bytes, hipMemcpyKind kind,
+                       hipStream_t stream),
+        cuMemcpyAsync(ADDRESS(to), ADDRESS(from), bytes, AS(stream)))
+FORWARD(hipMemsetD8Async(hipDeviceptr_t to, unsigned char value, size_t count, hipStream_t stream),
+        cuMemsetD8Async(ADDRESS(to), value, count, AS(stream)))
+FORWARD(hipMemsetD16Async(hipDeviceptr_t to, unsigned short value, size_t count,
+                          hipStream_t stream),
+        cuMemsetD16Async(ADDRESS(to), value, count, AS(stream)))
+FORWARD(hipMemsetD32Async(hipDeviceptr_t to, int value, size_t count, hipStream_t stream),
+        cuMemsetD32Async(ADDRESS(to), (unsigned int)value, count, AS(stream)))
+
+/* Widths and x are in texels if either side is an array. */
+hipError_t hipMemcpy3DAsync(const struct hipMemcpy3DParms *block, hipStream_t stream)
+{
+    assert(!block->srcArray != !block->srcPtr.ptr && !block->dstArray != !block->dstPtr.ptr);
+    assert(block->kind == hipMemcpyDefault);
+    hipArray_t array = block->srcArray ? block->srcArray : block->dstArray;
+    size_t texel_size = array ? stand_in_texel_size(array) : 1;
+#define SIDE(end)                                                                                  \
+    .end##MemoryType = block->end##Array ? CU_MEMORYTYPE_ARRAY : CU_MEMORYTYPE_UNIFIED,            \
+    .end##Array = AS(block->end##Array), .end##Device = ADDRESS(block->end##Ptr.ptr),              \
+    .end##Pitch = block->end##Ptr.pitch, .end##Height = block->end##Ptr.ysize,                     \
+    .end##XInBytes = block->end##Pos.x * texel_size, .end##Y = block->end##Pos.y,                  \
+    .end##Z = block->end##Pos.z
+    CUDA_MEMCPY3D copy = {SIDE(src), SIDE(dst), .WidthInBytes = block->extent.width * texel_size,
+                          .Height = block->extent.height, .Depth = block->extent.depth};
+    return noted(cuMemcpy3DAsync(&copy, AS(stream)));
+}
+
+hipError_t hipMemcpy2DAsync(void *to, size_t to_pitch, const void *from, size_t from_pitch,
+                            size_t width, size_t height, hipMemcpyKind kind, hipStream_t stream)
+{
+    struct hipMemcpy3DParms block = {
+        .srcPtr = {AS(from), from_pitch, width, height},
+        .dstPtr = {to, to_pitch, width, height},
+        .extent = {width, height, 1},
+        .kind = kind,
+    };
+    return hipMemcpy3DAsync(&block, stream);
+}
+
+hipError_t hipMalloc3DArray(hipArray_t *array, const hipChannelFormatDesc *format, hipExtent extent,
+                            unsigned int flags)
+{
+    assert(stand_in_current_device() == 0);
+    CUDA_ARRAY3D_DESCRIPTOR desc = {
+        .Width = extent.width,
+        .Height = extent.height,
+        .Depth = extent.depth,
+        .Format = CU_AD_FORMAT_UNSIGNED_INT8 + format->x / 16,
+        .NumChannels = (unsigned int)((format->x + format->y + format->z + format->w) / format->x),
+        .Flags = flags,
+    };
+    return noted(cuArray3DCreate(AS(array), &desc));
+}
+
+#define RESOURCE(resource)                                                                         \
+    (&(CUDA_RESOURCE_DESC){.res.array.hArray = AS(resource->res.array.array)})
+
+FORWARD(hipFreeArray(hipArray_t array), cuArrayDestroy(AS(array)))
+FORWARD(hipCreateTextureObject(hipTextureObject_t *texture, const hipResourceDesc *resource,
+                               const hipTextureDesc *sampling,
+                               const struct hipResourceViewDesc *view),
+        cuTexObjectCreate(AS(texture), RESOURCE(resource),
+                          &(CUDA_TEXTURE_DESC){.filterMode = (CUfilter_mode)sampling->filterMode},
+                          AS(view)))
+FORWARD(hipCreateSurfaceObject(hipSurfaceObject_t *surface, const hipResourceDesc *resource),
+        cuSurfObjectCreate(AS(surface), RESOURCE(resource)))
+FORWARD(hipDestroyTextureObject(hipTextureObject_t texture), cuTexObjectDestroy(ADDRESS(texture)))
+FORWARD(hipDestroySurfaceObject(hipSurfaceObject_t surface), cuSurfObjectDestroy(ADDRESS(surface)))
