@@ -9,6 +9,7 @@ subdir('support')
 #   conformance += {'suite': 'events', 'name': 'chains', 'sources': files('chains.c')}
 # with 'dependencies' and 'c_args' if it needs them.
 conformance = []
+subdir('builtins')
 subdir('core')
 
 # From here on, each of `conformance_programs` has a 'suite', a 'name' and a 'program'.

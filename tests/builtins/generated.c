@@ -1,0 +1,100 @@
+/* Runs the built-in functions and operators against their references: each once, and with
+ * GPUCOMPUTE_TEST_FULL=1 at every type and width. The full tests have names like `every_float4`, so
+ * that they can run as separate processes. */
+#include "check.h"
+
+#include "support.h"
+
+#include <stdio.h>
+
+static uint32_t usable_types(void)
+{
+    uint64_t can = fixture.info.capabilities;
+    return INTEGERS | ONLY(FLOAT) | (can & GPC_CAN_FP16 ? ONLY(HALF) : 0) |
+           (can & GPC_CAN_FP64 ? ONLY(DOUBLE) : 0);
+}
+
+static void release_module(void *module)
+{
+    gpc_module_release(module);
+}
+
+static void release_kernel(void *kernel)
+{
+    gpc_kernel_release(kernel);
+}
+
+/* Gives a host copy of the kernel's output. */
+static const char *run_kernel(const struct check *checks, size_t count, const char *input)
+{
+    char *source = checks_source(checks, count);
+    test_defer(free, source);
+    gpc_module *module;
+    assert_ok(gpc_module_create(fixture.device, &GPC_MODULE_DESC(.code = source), &module));
+    test_defer(release_module, module);
+    gpc_kernel *kernel;
+    assert_ok(gpc_kernel_create(module, "run", &kernel));
+    test_defer(release_kernel, kernel);
+
+    size_t size = output_offset(count, 0);
+    char *output = test_alloc(GPC_MEMORY_DEVICE, size);
+    assert_ok(gpc_enqueue_launch(fixture.queue, kernel, GPC_RANGE(INPUT_COUNT),
+                                 GPC_ARGS(output, input), NULL, NULL));
+    return test_download(output, size);
+}
+
+static void assert_all_pass(struct checks checks)
+{
+    test_defer(free, checks.items);
+    size_t input_size = input_offset(TYPE_COUNT, 0);
+    char *input = test_host(input_size);
+    for (enum type type = 0; type < TYPE_COUNT; type++)
+        for (int operand = 0; operand < OPERAND_COUNT; operand++)
+            make_inputs(type, operand, input + input_offset(type, operand));
+    const char *device_input = test_upload(input, input_size);
+
+    size_t failures = 0;
+    for (size_t done = 0, count; done < checks.count; done += count) {
+        const struct check *batch = checks.items + done;
+        count = checks_in_one_kernel(batch, checks.count - done);
+        const char *output = run_kernel(batch, count, device_input);
+        for (size_t i = 0; i < count; i++)
+            failures += !check_passes(&batch[i], i, input, output);
+    }
+    print_message("%zu of %zu checks pass\n", checks.count - failures, checks.count);
+    assert_true(checks.count > 0);
+    assert_int_equal(failures, 0);
+}
+
+static void each_built_in_agrees_with_its_reference(void **state)
+{
+    struct checks checks = checks_list(ALL_TYPES, ALL_WIDTHS, usable_types());
+    checks_thin_out(&checks);
+    assert_all_pass(checks);
+}
+
+static void every_built_in_at_one_shape(void **state)
+{
+    const struct shape *shape = *state;
+    if (!(usable_types() & ONLY(shape->type)))
+        test_skip("the device lacks %s", types[shape->type].name);
+    assert_all_pass(checks_list(ONLY(shape->type), ONLY(shape->width), usable_types()));
+}
+
+int main(int argc, char **argv)
+{
+    enum {
+        SHAPE_COUNT = TYPE_COUNT * COUNT_OF(all_widths)
+    };
+    static struct shape shapes[SHAPE_COUNT];
+    static char names[SHAPE_COUNT][32];
+    struct CMUnitTest tests[1 + SHAPE_COUNT] = {TEST(each_built_in_agrees_with_its_reference)};
+    for (int i = 0; i < SHAPE_COUNT; i++) {
+        shapes[i] = (struct shape){i % TYPE_COUNT, all_widths[i / TYPE_COUNT], false};
+        snprintf(names[i], sizeof names[i], "every_%s%d", types[shapes[i].type].name,
+                 shapes[i].width);
+        tests[1 + i] = (struct CMUnitTest){names[i], every_built_in_at_one_shape, test_set_up,
+                                           test_tear_down, &shapes[i]};
+    }
+    return test_run(tests, test_full() ? COUNT_OF(tests) : 1, argc, argv);
+}

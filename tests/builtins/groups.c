@@ -1,0 +1,186 @@
+/* The built-ins that work on a whole group or on memory: positions, atomics, copies and printf. */
+#include "number.h"
+
+#include "backend.h"
+
+#include <string.h>
+
+#include "groups.cl.h"
+
+static void launch(const char *name, const gpc_range *range, const gpc_arg_list *args)
+{
+    assert_ok(gpc_enqueue_launch(fixture.queue, test_kernel(embedded_groups_cl, name), range, args,
+                                 NULL, NULL));
+}
+
+static void items_know_their_position_on_every_axis(void **state)
+{
+    const gpc_range range = {3, .size = {8, 6, 10}, .offset = {5, UINT64_C(1) << 33, 7},
+                             .group = {4, 3, 2}};
+    enum {
+        ITEMS = 8 * 6 * 10
+    };
+    uint64_t(*answers)[3][8] = test_alloc(GPC_MEMORY_DEVICE, ITEMS * sizeof *answers);
+    launch("positions", &range, GPC_ARGS(answers));
+    answers = test_download(answers, ITEMS * sizeof *answers);
+
+    for (uint64_t item = 0; item < ITEMS; item++) {
+        for (uint64_t axis = 0, rest = item; axis < 3; rest /= range.size[axis++]) {
+            uint64_t size = range.size[axis], group = range.group[axis], id = rest % size;
+            const uint64_t expected[8] = {range.offset[axis] + id,
+                                          size,
+                                          range.offset[axis],
+                                          id % group,
+                                          group,
+                                          id / group,
+                                          size / group,
+                                          3};
+            assert_memory_equal(answers[item][axis], expected, sizeof expected);
+        }
+    }
+}
+
+enum operation {
+    ADD,
+    SUB,
+    INC,
+    DEC,
+    MIN,
+    MAX,
+    AND,
+    OR,
+    XOR,
+    XCHG,
+    CMPXCHG,
+    OPERATIONS
+};
+enum {
+    CONTENDERS = 96
+};
+static const uint64_t initial = UINT64_C(0x3c0000007ffffff0);
+
+static uint64_t apply(enum operation operation, enum type type, uint64_t cell, uint64_t value)
+{
+    bool below = from_bits(type, value) < from_bits(type, cell);
+    bool expected = from_bits(type, cell) == from_bits(type, initial);
+    const uint64_t results[OPERATIONS] = {
+        cell + value,           cell - value, cell + 1,     cell - 1,     below ? value : cell,
+        below ? cell : value,   cell & value, cell | value, cell ^ value, value,
+        expected ? value : cell};
+    return load_bits(type, &results[operation]);
+}
+
+/* Each value that the cell held is replaced exactly once, so the values that items saw and the last
+ * are the same as the values that items left and the first. A sum of hashes compares the two. */
+static void assert_one_history(enum operation operation, enum type type, const char *cells,
+                               const char *before, const uint64_t *values)
+{
+    size_t size = types[type].size;
+    uint64_t first = load_bits(type, &initial), last = load_bits(type, cells + operation * size);
+    uint64_t balance = next_random(&first) - next_random(&last);
+    for (int item = 0; item < CONTENDERS; item++) {
+        uint64_t seen = load_bits(type, before + (item * OPERATIONS + operation) * size);
+        uint64_t left = apply(operation, type, seen, values[item]);
+        balance += next_random(&left) - next_random(&seen);
+    }
+    if (balance)
+        fail_msg("operation %d on %s is wrong or not atomic", operation, types[type].name);
+}
+
+static void check_atomics(enum type type, int in_local)
+{
+    uint64_t values[CONTENDERS], seed = 1, start[OPERATIONS] = {0};
+    for (int i = 0; i < CONTENDERS; i++)
+        values[i] = next_random(&seed);
+    for (int i = 0; i < OPERATIONS; i++)
+        store_bits(type, (char *)start + i * types[type].size, initial);
+    char *cells = test_upload(start, sizeof start);
+    char *before = test_alloc(GPC_MEMORY_DEVICE, CONTENDERS * sizeof start);
+    launch("atomics", &(gpc_range){1, .size = {CONTENDERS}, .group = {CONTENDERS}},
+           GPC_ARGS((int)(type - INT), in_local, cells, before, test_upload(values, sizeof values),
+                    initial));
+
+    cells = test_download(cells, sizeof start);
+    before = test_download(before, CONTENDERS * sizeof start);
+    for (enum operation operation = 0; operation < OPERATIONS; operation++)
+        assert_one_history(operation, type, cells, before, values);
+}
+
+static void atomics_on_32_bits_form_one_history(void **state)
+{
+    for (int i = 0; i < 4; i++)
+        check_atomics(INT + i / 2, i % 2);
+}
+
+static void atomics_on_64_bits_form_one_history(void **state)
+{
+    REQUIRE(GPC_CAN_INT64_ATOMICS);
+    for (int i = 0; i < 4; i++)
+        check_atomics(LONG + i / 2, i % 2);
+}
+
+static void atomic_sums_of_reals_lose_nothing(void **state)
+{
+    if (!uses_the_prelude())
+        test_skip("the driver's compiler lacks cl_gpucompute_float_atomic_add");
+    float *floats = test_upload((float[3]){0}, 3 * sizeof(float));
+    double *doubles = test_upload(&(double){0}, sizeof(double));
+    launch("real_sums", &(gpc_range){1, .size = {65536}, .group = {128}},
+           GPC_ARGS(floats, doubles));
+    const float expected[3] = {65536 * 0.25f, 65536 * -1.5f, 2.5f};
+    assert_memory_equal(test_download(floats, sizeof expected), expected, sizeof expected);
+    assert_true(*(double *)test_download(doubles, sizeof(double)) == 65536 * 0.5);
+}
+
+static void a_group_copies_with_and_without_strides(void **state)
+{
+    float vectors[100][4], expected_vectors[199][4];
+    char bytes[298] = {0}, expected_bytes[100];
+    memset(expected_vectors, TEST_POISON, sizeof expected_vectors);
+    for (int i = 0; i < 100; i++) {
+        expected_bytes[i] = bytes[3 * i] = (char)(i + 1);
+        for (int k = 0; k < 4; k++) {
+            vectors[i][k] = (float)(4 * i + k);
+            expected_vectors[2 * i][k] = vectors[i][k] + (i == 99 ? 99 : 0);
+        }
+    }
+    void *vectors_out = test_alloc(GPC_MEMORY_DEVICE, sizeof expected_vectors);
+    void *bytes_out = test_alloc(GPC_MEMORY_DEVICE, sizeof expected_bytes);
+    launch("copies", &(gpc_range){2, .size = {8, 6}, .group = {8, 6}},
+           GPC_ARGS(vectors_out, test_upload(vectors, sizeof vectors), bytes_out,
+                    test_upload(bytes, sizeof bytes)));
+    assert_memory_equal(test_download(vectors_out, sizeof expected_vectors), expected_vectors,
+                        sizeof expected_vectors);
+    assert_memory_equal(test_download(bytes_out, sizeof expected_bytes), expected_bytes,
+                        sizeof expected_bytes);
+}
+
+static void print_from_a_kernel(void **state)
+{
+    launch("prints", GPC_RANGE(1), GPC_ARGS(1));
+    assert_ok(gpc_queue_finish(fixture.queue));
+}
+
+static void printf_formats_scalars_and_vectors(void **state)
+{
+    struct test_child child = test_run_child("print", NULL);
+    assert_int_equal(child.status, 0);
+    assert_contains(child.output, "plain 100%\n"
+                                  "-1     7 0xff -5000000000 1 1 b text\n"
+                                  "1.50 1.024000e+03 0.25 0\n"
+                                  "1.0,2.0,3.0,4.0|-1,2|0xa,0xb,0xffff|1,-1099511627776\n");
+}
+
+int main(int argc, char **argv)
+{
+    const struct CMUnitTest in_child[] = {TEST(print_from_a_kernel)};
+    if (test_child_name(argc, argv))
+        return RUN_TESTS(in_child, 1, argv);
+
+    const struct CMUnitTest tests[] = {
+        TEST(items_know_their_position_on_every_axis), TEST(atomics_on_32_bits_form_one_history),
+        TEST(atomics_on_64_bits_form_one_history),     TEST(atomic_sums_of_reals_lose_nothing),
+        TEST(a_group_copies_with_and_without_strides), TEST(printf_formats_scalars_and_vectors),
+    };
+    return RUN_TESTS(tests, argc, argv);
+}
