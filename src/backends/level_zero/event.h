@@ -49,10 +49,10 @@ void level_zero_events_init(struct event_store *store, ze_context_handle_t conte
 void level_zero_events_clear(struct event_store *store);
 
 /* Each gives one reference. An event from a store is not signalled. */
-gpc_status level_zero_event_take(struct event_store *store, bool timed, struct event **event);
+gpc_status level_zero_event_take(struct event_store *store, bool timed, struct event **taken);
 /* For IPC: a new event, or with `handle` another process's. */
 gpc_status level_zero_event_share(ze_context_handle_t context,
-                                  const ze_ipc_event_pool_handle_t *handle, struct event **event);
+                                  const ze_ipc_event_pool_handle_t *handle, struct event **shared);
 gpc_status level_zero_event_wrap(ze_event_handle_t handle, bool owned, struct event **event);
 
 static inline struct event *level_zero_event_retain(struct event *event)

@@ -15,9 +15,9 @@ struct native_fence {
 };
 
 gpc_status level_zero_fence_create(struct native_device *device, uint32_t flags,
-                                   struct native_fence **fence);
+                                   struct native_fence **created);
 gpc_status level_zero_fence_wrap(struct native_device *device, void *native, bool owned,
-                                 struct native_fence **fence);
+                                 struct native_fence **wrapped);
 void level_zero_fence_destroy(struct native_fence *fence);
 void *level_zero_fence_get_native(struct native_fence *fence);
 gpc_status level_zero_fence_query(struct native_fence *fence);

@@ -16,7 +16,7 @@ gpc_status level_zero_image_create(struct native_device *device,
                                    const struct native_image_desc *desc,
                                    struct native_image **image);
 gpc_status level_zero_image_wrap(struct native_device *device, const struct native_image_desc *desc,
-                                 void *native, bool owned, struct native_image **image);
+                                 void *native, bool owned, struct native_image **wrapped);
 void *level_zero_image_get_native(struct native_image *image);
 void level_zero_image_destroy(struct native_device *device, struct native_image *image);
 gpc_status level_zero_image_read(struct native_stream *stream, const struct native_pitched *to,

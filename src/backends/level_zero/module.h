@@ -24,7 +24,7 @@ struct native_kernel {
 
 /* module.c */
 gpc_status level_zero_module_load(struct native_device *device, const struct module_load *load,
-                                  struct native_module **module, char **log);
+                                  struct native_module **loaded, char **log);
 void level_zero_module_unload(struct native_device *device, struct native_module *module);
 gpc_status level_zero_list_kernels(struct native_device *device, struct native_module *module,
                                    symbol_visitor *visit, void *state);
@@ -34,11 +34,11 @@ gpc_status level_zero_get_binary(struct native_device *device, struct native_mod
                                  void **code, size_t *size);
 void *level_zero_module_get_native(struct native_module *module);
 gpc_status level_zero_module_wrap(struct native_device *device, void *native, bool owned,
-                                  struct native_module **module);
+                                  struct native_module **wrapped);
 
 /* kernel.c */
 gpc_status level_zero_wrap_kernel(struct native_device *device, void *native, bool owned,
-                                  struct signature *signature, struct native_kernel **kernel,
+                                  struct signature *signature, struct native_kernel **wrapped,
                                   struct kernel_attributes *attributes);
 void *level_zero_kernel_get_native(struct native_kernel *kernel);
 gpc_status level_zero_create_kernel(struct native_device *device, struct native_module *module,

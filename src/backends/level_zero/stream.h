@@ -52,7 +52,7 @@ void level_zero_stream_init(struct native_stream *stream, struct native_device *
 gpc_status level_zero_stream_create(struct native_device *device, uint32_t flags,
                                     gpc_priority priority, struct native_stream **stream);
 gpc_status level_zero_stream_wrap(struct native_device *device, void *native, bool owned,
-                                  uint32_t flags, struct native_stream **stream);
+                                  uint32_t flags, struct native_stream **wrapped);
 void level_zero_stream_destroy(struct native_stream *stream);
 void *level_zero_stream_get_native(struct native_stream *stream);
 gpc_status level_zero_stream_finish(struct native_stream *stream);

@@ -45,6 +45,7 @@ static struct command *choose(const struct engine *engine)
 {
     struct command *chosen = NULL;
     uint32_t seen = 0;
+    /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it cannot see that retire() unlinks */
     list_for_each (link, &engine->commands) {
         struct command *command = CONTAINER_OF(link, struct command, link);
         if (!waits_are_over(command) || (chosen && command->awaits_earlier))

@@ -100,7 +100,8 @@ static bool translate(const struct bytes *spirv, struct bytes *bitcode, struct b
     const char *cache = getenv("ZE_TEST_CACHE");
     REQUIRE(cache, "ZE_TEST_CACHE is not set");
     char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/%016" PRIx64 ".bc", cache, XXH64(spirv->data, spirv->size, 0));
+    snprintf(path, sizeof path, "%s/%016" PRIx64 ".bc", cache,
+             XXH3_64bits(spirv->data, spirv->size));
     int file = open(path, O_RDONLY | O_CLOEXEC);
     if (file >= 0) {
         *bitcode = read_and_close(file);
