@@ -11,9 +11,11 @@ subdir('support')
 conformance = []
 subdir('builtins')
 subdir('core')
+subdir('language')
 
 # From here on, each of `conformance_programs` has a 'suite', a 'name' and a 'program'.
 subdir('conformance')
 subdir('cuda')
 subdir('hip')
 subdir('level_zero')
+subdir('fuzz')

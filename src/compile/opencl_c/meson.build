@@ -43,6 +43,7 @@ translator_digest = custom_target(
   capture: true,
 )
 
-sources += [translator_sources, translator_digest, embed.process(translator_support)]
+translator_parts = [translator_sources, translator_digest, embed.process(translator_support)]
+sources += translator_parts
 
 subdir('prelude')

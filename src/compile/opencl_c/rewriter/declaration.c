@@ -72,10 +72,12 @@ static void write_global(struct parser *parser, struct global *global, struct te
 {
     const struct declared *declared = &global->declared;
     bool hidden = declared->storage & STORAGE_STATIC;
-    struct text memory = text_at(parser->unit, declared->name, memory_of(parser, global));
+    struct text linkage =
+        text_at(parser->unit, declared->name, hidden ? "static" : "extern \"C\" { extern");
+    struct text memory = COMPOSE("%s", memory_of(parser, global));
     global->memory = memory.first;
     text_append(&parser->variables,
-                COMPOSE("%s %t %s%s%t;%s ", hidden ? "static" : "extern \"C\" { extern", memory,
+                COMPOSE("%t %t %s%s%t;%s ", linkage, memory,
                         declare_object(parser, declared->type, global->cxx_name),
                         initializer.first ? " = " : "", initializer, hidden ? "" : " }"));
 }

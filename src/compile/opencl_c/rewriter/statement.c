@@ -219,7 +219,9 @@ static struct text parse_hints(struct parser *parser)
         if (starts_declaration(parser->next))
             parser->next = start;
         if (parser->next == start)
-            return hints.unroll ? COMPOSE("_Pragma(\"%s\") ", hints.unroll) : (struct text){0};
+            return hints.unroll
+                       ? text_at(parser->unit, start, FORMAT("_Pragma(\"%s\") ", hints.unroll))
+                       : (struct text){0};
     }
 }
 

@@ -1,0 +1,57 @@
+#include "check.cl"
+
+enum colour { RED, GREEN = 5, BLUE };
+typedef enum { BELOW = -1, ABOVE = 1 } side;
+enum { WIDE = 0x80000000u, DERIVED = BLUE * 2 + (sizeof(long) > 4) };
+
+int count_call(int *calls, int value)
+{
+    ++*calls;
+    return value;
+}
+
+CASE(scalars)
+{
+    /* Shift counts are taken modulo the width of the promoted left operand. */
+    int one = zero + 1;
+    CHECK(one << (33 + zero) == 2 && one << 33 == 2);
+    CHECK(1L << (65 + zero) == 2 && (long)one << (33 + zero) == 0x200000000);
+    CHECK((uchar)(128 + zero) >> (9 + zero) == 0 && (char)one << (9 + zero) == 512);
+    CHECK(-8 >> (-31 + zero) == -4 && 0x80000000u >> (63L + zero) == 1);
+    CHECK(max(one, 0) << (34 + zero) == 4 && get_global_size(0) << (66 + zero) == 4);
+    uint bits = 1;
+    bits <<= 35 + zero;
+    bits >>= one + 32;
+    CHECK(bits == 4);
+
+    CHECK(sizeof('a') == 4 && sizeof(one < 2) == 4 && sizeof(!one) == 4 && sizeof(RED) == 4);
+    CHECK(sizeof(zero ? (char)1 : (char)2) == 4 && sizeof(1 ? 1.0f : 1) == 4 && sizeof "abc" == 4);
+    CHECK(sizeof(2147483648) == 8 && sizeof(0x80000000) == 4 && sizeof(1ul) == 8);
+    CHECK(sizeof(sqrt(1.0f)) == 4 && sizeof(sqrt(1.0)) == 8 && sizeof(size_t) == 8);
+    CHECK('\377' == -1 && '\x41' == 65 && '\n' == 10 && '\'' == 39 && 'ab' == 0x6162);
+    CHECK(010 == 8 && 0b101 == 5 && 0x1.8p1f == 3 && 1e2 == 100 && .5f == 0.5);
+    CHECK(abs(zero ? (char)0 : (char)-128) == 128 && as_float(one < 0) == 0);
+    CHECK(- -one == 1 && + +one == 1 && -~one == 2 && !!one == 1 && (one, zero) == 0);
+
+    enum colour colour = zero;
+    colour++;
+    colour += 4;
+    side which = -one;
+    CHECK(colour == GREEN && BLUE == 6 && which == BELOW && which < 0 && DERIVED == 13);
+    CHECK(colour - 6 > 0 && WIDE > 0 && sizeof(enum colour) == 4);
+
+    bool flag = zero;
+    CHECK(flag++ == 0 && flag == 1 && ++flag == 1 && --flag == 0 && (bool)0.5f == true);
+
+    int calls = 0;
+    CHECK((count_call(&calls, 3) ?: 7) == 3 && (zero ?: 7) == 7 && calls == 1);
+    CHECK((isnan(1.0f) ? count_call(&calls, 1) : 2) == 2 && calls == 1);
+    CHECK(({ int twice = one * 2; if (twice) twice++; twice; }) == 3);
+    __typeof__(one + 1L) wide = 1L << 40;
+    CHECK(wide >> 40 == 1);
+
+    /* These are keywords of C++, or names that CUDA and HIP use. */
+    int class = 1, new = 2, this = 3, template = 4, and = 5, threadIdx = 6, warpSize = 7, dim3 = 8;
+    int min = 9, wchar_t = 10, größe = 11;
+    CHECK(class + new + this + template + and + threadIdx + warpSize + dim3 + min + wchar_t + größe == 66);
+}
