@@ -130,7 +130,7 @@ static void sweep(struct garbage *garbage)
 {
     struct pool *pool = CONTAINER_OF(garbage, struct pool, sweep);
     pthread_mutex_lock(&pool->lock);
-    reclaim(pool);
+    reclaim_by_asking(pool);
     pool->sweep_deferred = false;
     unlock_and_arrange_sweep(pool);
 }
