@@ -75,7 +75,7 @@ static void every_kernel_waits_first_and_loads_coherently(void **state)
             assert_true(find(at, end, "griddepcontrol.wait") < find(at, end, later[i]));
         kernels++;
     }
-    assert_int_equal(kernels, 4);
+    assert_int_equal(kernels, 5);
     assert_ptr_equal(find(start, end, "ld.global.nc"), end);
     gpc_bundle_release(bundle);
 }

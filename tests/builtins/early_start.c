@@ -74,11 +74,46 @@ static void recorded_chains_keep_their_order(void **state)
     check_chains(true);
 }
 
+static void release_image(void *image)
+{
+    gpc_image_release(image);
+}
+
+static void chains_through_images_keep_their_order(void **state)
+{
+    REQUIRE(GPC_CAN_IMAGES);
+    enum {
+        WIDTH = 64,
+        STEPS = 300
+    };
+    gpc_image *images[2];
+    for (int i = 0; i < 2; i++) {
+        assert_ok(gpc_image_create(fixture.device,
+                                   &GPC_IMAGE_DESC(.type = GPC_CHANNEL_UINT32, .width = WIDTH),
+                                   &images[i]));
+        test_defer(release_image, images[i]);
+    }
+    uint32_t(*texels)[4] = test_host(WIDTH * sizeof *texels);
+    const gpc_pitched host = {.pointer = texels};
+    assert_ok(gpc_enqueue_image_write(fixture.queue, images[0], NULL, &host, NULL, NULL, NULL));
+    gpc_kernel *kernel = test_kernel(embedded_early_start_cl, "by_image");
+    for (int step = 0; step < STEPS; step++)
+        assert_ok(gpc_enqueue_launch(
+            fixture.queue, kernel, &(gpc_range){1, .size = {WIDTH}, .group = {WIDTH}},
+            GPC_ARGS(images[(step + 1) % 2], images[step % 2], 0u), NULL, NULL));
+    assert_ok(
+        gpc_enqueue_image_read(fixture.queue, &host, images[STEPS % 2], NULL, NULL, NULL, NULL));
+    assert_ok(gpc_queue_finish(fixture.queue));
+    for (int i = 0; i < WIDTH; i++)
+        assert_int_equal(texels[i][0], TEST_POISON * 0x01010101u + STEPS);
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         TEST(launched_chains_keep_their_order),
         TEST(recorded_chains_keep_their_order),
+        TEST(chains_through_images_keep_their_order),
     };
     return RUN_TESTS(tests, argc, argv);
 }

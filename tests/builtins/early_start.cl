@@ -33,3 +33,16 @@ kernel void returns_at_once(global uint *to, uint zero)
     if (zero)
         to[0] = 0;
 }
+
+/* The barrier does away with the range check, behind which the read could not move. */
+#ifdef __IMAGE_SUPPORT__
+kernel void by_image(write_only image1d_t to, read_only image1d_t from, uint zero)
+{
+    uint4 texel = read_imageui(from, (int)get_local_id(0));
+    uint delay = zero * texel.x;
+    for (int step = 0; step < 4000; step++)
+        delay = delay * delay + zero;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    write_imageui(to, (int)get_local_id(0), texel + 1 + delay);
+}
+#endif

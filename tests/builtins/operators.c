@@ -21,6 +21,12 @@ static __int128 safe_divisor(const struct lane *lane)
     return (__int128)from_bits(lane->type, (operand_bits(lane, 1) | 3) ^ 2);
 }
 
+static number quotient(const struct lane *lane, number a)
+{
+    __int128 whole = (__int128)a / safe_divisor(lane);
+    return whole;
+}
+
 /* A scalar is promoted to int before its count is masked, and a vector's component is not. */
 static number shifted(const struct lane *lane, number a, number b, bool left)
 {
@@ -60,7 +66,7 @@ static number component(struct lane *lane, int operand, int index)
     ARITHMETIC_ROW(ROW, plus, "T:T", "r = +a", a)                                                  \
     ARITHMETIC_ROW(ROW, negate, "T:T", "r = -a", arithmetic(lane, -a, -to_bits(lane->type, a)))    \
     ROW(divide, "T:TT", REALS, ALL_WIDTHS, "r = a / b", a / b, ROUNDED, 2.5, ROUNDED)              \
-    INTEGER_ROW(ROW, quotient, "T:TT", "r = a / " SAFE_DIVISOR, (__int128)a / safe_divisor(lane))  \
+    INTEGER_ROW(ROW, quotient, "T:TT", "r = a / " SAFE_DIVISOR, quotient(lane, a))                 \
     INTEGER_ROW(ROW, modulo, "T:TT", "r = a % " SAFE_DIVISOR, (__int128)a % safe_divisor(lane))    \
     INTEGER_ROW(ROW, increment, "TT:T", "s = a; r = s++",                                          \
         with_second(lane, true, ARITHMETIC(a, +, 1), a))                                           \

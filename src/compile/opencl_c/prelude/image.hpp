@@ -47,6 +47,15 @@ template <int D> __CL_FUNCTION bool __inside(const __image<D> &image, int4 at)
            (D < 3 || uint(at.z) < image.depth);
 }
 
+//: __swap_if_bgra
+template <class T> __CL_FUNCTION __vector<T, 4> __swap_if_bgra(int order, __vector<T, 4> colour)
+{
+    T first = colour.x;
+    colour.x = order == __order_bgra ? colour.z : first;
+    colour.z = order == __order_bgra ? first : colour.z;
+    return colour;
+}
+
 //: __CL_READ_IMAGE
 enum : sampler_t {
     __normalized = 1,
@@ -59,17 +68,10 @@ enum : sampler_t {
 
 template <class T> __CL_FUNCTION __vector<T, 4> __to_rgba(int order, __vector<T, 4> texel)
 {
-    if (order == __order_bgra)
-        return {texel.z, texel.y, texel.x, texel.w};
-    if (order == __order_argb)
-        return {texel.y, texel.z, texel.w, texel.x};
-    if (__channel_count(order) == 4)
-        return texel;
-    T grey = order == __order_intensity || order == __order_luminance ? texel.x : T(0);
-    T alpha = order == __order_a || order == __order_intensity ? texel.x
-              : order == __order_ra                            ? texel.y
-                                                               : T(1);
-    return {order == __order_a ? T(0) : texel.x, order == __order_rg ? texel.y : grey, grey, alpha};
+    /* The hardware gives 0 for a channel that is not stored. */
+    if (order <= __order_rg)
+        texel.w = 1;
+    return __swap_if_bgra(order, texel);
 }
 
 /* The border is a texel of zeros, which gives an alpha of 1 to the orders that store none. */
@@ -166,16 +168,6 @@ __CL_READ_IMAGE(read_imageui, uint, uint4)
 __CL_READ_IMAGE(read_imageh, float, convert_half4)
 
 //: __CL_WRITE_IMAGE
-template <class T> __CL_FUNCTION __vector<T, 4> __from_rgba(int order, __vector<T, 4> colour)
-{
-    if (order == __order_bgra)
-        return {colour.z, colour.y, colour.x, colour.w};
-    if (order == __order_argb)
-        return {colour.w, colour.x, colour.y, colour.z};
-    return {order == __order_a ? colour.w : colour.x, order == __order_ra ? colour.w : colour.y,
-            colour.z, colour.w};
-}
-
 /* A write outside the image is dropped: on a surface it would be a fault. */
 #define __CL_WRITE_IMAGE(name, Colour, widen)                                                      \
     template <int D, class C>                                                                      \
@@ -183,7 +175,7 @@ template <class T> __CL_FUNCTION __vector<T, 4> __from_rgba(int order, __vector<
     {                                                                                              \
         int4 at = __position<int, D>(coordinates);                                                 \
         if (__inside(image, at))                                                                   \
-            __store_texel(image, at, __from_rgba(image.channel_order, widen(colour)));             \
+            __store_texel(image, at, __swap_if_bgra(image.channel_order, widen(colour)));          \
     }
 __CL_WRITE_IMAGE(write_imagef, float4, float4)
 __CL_WRITE_IMAGE(write_imagei, int4, int4)

@@ -7,17 +7,13 @@ using image1d_t = __image<1>;
 using image2d_t = __image<2>;
 using image3d_t = __image<3>;
 
-//: __channel_count __channel_size __order_a __order_ra __order_bgra __order_argb __order_intensity
-//: __order_luminance __type_snorm_8 __type_unorm_16 __type_half __type_float __has_sign
+//: __channel_count __channel_size __has_sign __order_r __order_rg __order_bgra
+/* The CLK_ values of the formats that an image can be created with. */
 enum {
-    __order_a = 0x10B1,
-    __order_rg,
-    __order_ra,
+    __order_r = 0x10B0,
+    __order_rg = 0x10B2,
     __order_rgba = 0x10B5,
-    __order_bgra,
-    __order_argb,
-    __order_intensity,
-    __order_luminance,
+    __order_bgra
 };
 enum {
     __type_snorm_8 = 0x10D0,
@@ -36,9 +32,7 @@ enum {
 
 __CL_FUNCTION int __channel_count(int order)
 {
-    return order >= __order_rgba && order <= __order_argb ? 4
-           : order == __order_rg || order == __order_ra   ? 2
-                                                          : 1;
+    return order == __order_r ? 1 : order == __order_rg ? 2 : 4;
 }
 
 __CL_FUNCTION int __channel_size(int type)
@@ -106,11 +100,11 @@ __CL_FUNCTION __vector<T, 4> __load_texel(const __image<D> &image, int4 at)
                  : ::__ockl_image_load_3D(object, {at.x, at.y, at.z, 0}));
 }
 #else
-/* Volatile, so that no read moves above the wait at the kernel's entry. */
-#define __CL_TEXTURE_FETCH(shape, kind, place)                                                     \
-    asm volatile("tex." shape ".v4." kind ".s32 {%0, %1, %2, %3}, [%4, " place "];"                \
-                 : "=r"(bits.x), "=r"(bits.y), "=r"(bits.z), "=r"(bits.w)                          \
-                 : "l"(image.texture), "r"(at.x), "r"(at.y), "r"(at.z))
+/* No wait orders a texture read, so a kernel that has one never starts early. */
+#define __CL_TEXTURE_FETCH(shape, place)                                                           \
+    asm("tex." shape ".v4.u32.s32 {%0, %1, %2, %3}, [%4, " place "];"                              \
+        : "=r"(bits.x), "=r"(bits.y), "=r"(bits.z), "=r"(bits.w)                                   \
+        : "l"(image.texture), "r"(at.x), "r"(at.y), "r"(at.z))
 
 /* The texture's format, not the instruction's type, decides what the 32 bits hold. */
 template <class T, int D>
@@ -118,30 +112,30 @@ __CL_FUNCTION __vector<T, 4> __load_texel(const __image<D> &image, int4 at)
 {
     uint4 bits;
     if constexpr (D == 1)
-        __CL_TEXTURE_FETCH("1d", "u32", "{%5}");
+        __CL_TEXTURE_FETCH("1d", "{%5}");
     else if constexpr (D == 2)
-        __CL_TEXTURE_FETCH("2d", "u32", "{%5, %6}");
+        __CL_TEXTURE_FETCH("2d", "{%5, %6}");
     else
-        __CL_TEXTURE_FETCH("3d", "u32", "{%5, %6, %7, %7}");
+        __CL_TEXTURE_FETCH("3d", "{%5, %6, %7, %7}");
     return __reinterpret<__vector<T, 4>>(bits);
 }
 #endif
 
 //: __store_texel
-template <class T> __CL_FUNCTION uint4 __encode_channels(int type, __vector<T, 4> texel)
+template <class T> __CL_FUNCTION uint __encode_channel(int type, T value)
 {
     uint highest = __channel_highest(type);
+    int lowest = __has_sign(type) ? ~int(highest) : 0;
     if constexpr (__same<T, uint>)
-        return min(texel, highest);
+        return __smaller(value, highest);
     else if constexpr (__same<T, int>)
-        return as_uint4(clamp(texel, ~int(highest), int(highest)));
+        return __smaller(__larger(value, lowest), int(highest));
     else if (type == __type_float)
-        return as_uint4(texel);
+        return __reinterpret<uint>(value);
     else if (type == __type_half)
-        return convert_uint4(as_ushort4(convert_half4(texel)));
+        return __half_bits_of(value);
     else
-        return as_uint4(clamp(convert_int4_sat_rte(texel * float(highest)),
-                              __has_sign(type) ? ~int(highest) : 0, int(highest)));
+        return __encode_channel(type, __to_integer<int, true, __round_rte>(value * float(highest)));
 }
 
 /* Stores the first bytes of `words` as one texel. */
@@ -167,7 +161,10 @@ __CL_FUNCTION void __store_bytes(const __image<D> &image, int4 at, uint4 words)
 template <class T, int D>
 __CL_FUNCTION void __store_texel(const __image<D> &image, int4 at, __vector<T, 4> texel)
 {
-    uint4 words = __encode_channels(image.channel_type, texel);
+    uint4 words;
+    __CL_UNROLL
+    for (int i = 0; i < 4; i++)
+        words[i] = __encode_channel(image.channel_type, texel[i]);
 #ifdef __AMDGCN__
     if (!image.address) {
         /* The hardware encodes reals. Integers go in already saturated. */
@@ -185,10 +182,12 @@ __CL_FUNCTION void __store_texel(const __image<D> &image, int4 at, __vector<T, 4
     using Four = ::uint4;
 #endif
     int size = __channel_size(image.channel_type);
-    if (size == 1)
-        words.x = as_uint(convert_uchar4(words));
-    else if (size == 2)
-        words = uint4(as_uint2(convert_ushort4(words)), 0, 0);
+    if (size == 1) {
+        words.x = uchar(words.x) | uchar(words.y) << 8 | uchar(words.z) << 16 | words.w << 24;
+    } else if (size == 2) {
+        words.x = ushort(words.x) | words.y << 16;
+        words.y = ushort(words.z) | words.w << 16;
+    }
     switch (size * __channel_count(image.channel_order)) {
     case 1:
         return __store_bytes<uchar>(image, at, words);

@@ -61,6 +61,14 @@ __CL_FUNCTION size_t __narrowable(size_t value)
     return value;
 }
 
+//: __low_word
+/* Narrows an id behind a call, so that NVRTC does not widen the arithmetic on it back to 64 bits.
+ */
+__CL_FUNCTION uint __low_word(size_t value)
+{
+    return uint(value);
+}
+
 //: get_work_dim
 __CL_FUNCTION uint get_work_dim(__CL_LAUNCH)
 {
