@@ -11,6 +11,7 @@ subdir('support')
 conformance = []
 subdir('builtins')
 subdir('core')
+subdir('memory')
 subdir('language')
 
 # From here on, each of `conformance_programs` has a 'suite', a 'name' and a 'program'.

@@ -1,0 +1,3 @@
+foreach name : ['buffers', 'coherence', 'copies', 'fills', 'images', 'pools', 'processes', 'usm']
+  conformance += {'suite': 'memory', 'name': name, 'sources': files(name + '.c', 'model.c')}
+endforeach
