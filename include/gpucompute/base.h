@@ -20,6 +20,8 @@
 #include <stdint.h>
 
 #ifdef __cplusplus
+/* Or g++ -Wextra would warn of each field that a descriptor leaves at its default. */
+#pragma GCC system_header
 #define GPC_API extern "C" __attribute__((visibility("default")))
 #define GPC_SIZED_(type, ...)                                                                      \
     (*gpc_address_(__extension__ type{.struct_size = sizeof(type), __VA_ARGS__}))
