@@ -20,6 +20,8 @@ libm = cc.find_library('m', required: false)
 subdir('include')
 subdir('src')
 if not meson.is_subproject()
+  subdir('tools')
+  subdir('examples')
   subdir('tests')
   subdir('benchmarks')
 endif

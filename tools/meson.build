@@ -1,0 +1,13 @@
+jansson = dependency('jansson', required: get_option('tool'))
+if not jansson.found()
+  subdir_done()
+endif
+
+tool = executable(
+  'gpucompute',
+  files('devices.c', 'main.c'),
+  dependencies: [gpucompute_dep, jansson],
+  install: true,
+  install_rpath: '$ORIGIN/..' / get_option('libdir'),
+)
+install_man('gpucompute.1')

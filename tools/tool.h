@@ -1,0 +1,13 @@
+/* The commands of the `gpucompute` tool. Each parses its own arguments with argp, finds its full
+ * name, such as "gpucompute devices", in argv[0], and returns the exit status. */
+#ifndef TOOLS_TOOL_H
+#define TOOLS_TOOL_H
+
+#include <gpucompute/gpucompute.h>
+
+/* Prints "gpucompute: " and the message on stderr, and gives EXIT_FAILURE. */
+int tool_fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+int devices_command(int argc, char **argv);
+
+#endif
