@@ -8,6 +8,7 @@ foreach entry : conformance
     entry['sources'],
     c_args: entry.get('c_args', []),
     dependencies: [support_dep, entry.get('dependencies', [])],
+    override_options: ['cpp_std=c++17'],
   )
   conformance_programs += {'suite': entry['suite'], 'name': name, 'program': program}
   test(name, program, suite: [entry['suite'], 'conformance'], timeout: 300)

@@ -2,14 +2,14 @@ support_library = static_library(
   'support',
   files('assertions.c', 'child.c', 'fixture.c', 'guards.c', 'modules.c'),
   dependencies: cmocka,
-  include_directories: public_includes,
+  include_directories: internal_includes,
 )
 
 # The fixture alone, for a program that links `internal_dep` instead of the shared library.
 fixture_dep = declare_dependency(
   compile_args: '-Wno-unused-parameter',
   dependencies: [cmocka, threads, libm],
-  include_directories: [public_includes, include_directories('.')],
+  include_directories: [internal_includes, include_directories('.')],
   link_with: support_library,
 )
 support_dep = declare_dependency(dependencies: [fixture_dep, gpucompute_dep])

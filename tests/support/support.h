@@ -15,6 +15,8 @@
 #ifndef TESTS_SUPPORT_H
 #define TESTS_SUPPORT_H
 
+#include "base/base.h" /* for COUNT_OF and TRY */
+
 #include <gpucompute/gpucompute.h>
 
 #include <setjmp.h>
@@ -29,10 +31,6 @@ extern "C" {
 #endif
 
 #include <cmocka.h>
-
-#ifndef COUNT_OF
-#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
-#endif
 
 struct fixture {
     gpc_context *context; /* one for the whole program */
