@@ -13,6 +13,7 @@ subdir('builtins')
 subdir('core')
 subdir('memory')
 subdir('language')
+subdir('faults')
 
 # From here on, each of `conformance_programs` has a 'suite', a 'name' and a 'program'.
 subdir('conformance')
