@@ -1,6 +1,7 @@
 /* Finding drivers and devices, and what only some of them can do. */
-#include "harness.h"
+#include "scenario.h"
 
+#include <limits.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -18,6 +19,31 @@ static int list_devices(void)
     }
     gpc_context_release(context);
     return 0;
+}
+
+static int run_scenario(void)
+{
+    struct scenario scenario = {0};
+    assert_ok(scenario_create(&scenario));
+    assert_ok(scenario_run(&scenario));
+    scenario_clear(&scenario);
+    return 0;
+}
+
+static int link_badly(void)
+{
+    gpc_context *context;
+    gpc_module *part, *linked;
+    assert_ok(gpc_context_create(NULL, &context));
+    assert_ok(gpc_module_create(
+        gpc_context_device(context, 0),
+        &GPC_MODULE_DESC(.flags = GPC_MODULE_RELOCATABLE,
+                         .code = "int absent(void); int use(void) { return absent(); }"),
+        &part));
+    gpc_status status = gpc_module_link((gpc_module *[]){part, part}, 2, &linked);
+    gpc_module_release(part);
+    gpc_context_release(context);
+    return status;
 }
 
 static void a_useless_driver_is_a_reason(void **state)
@@ -46,6 +72,27 @@ static void a_broken_driver_leaves_other_backends_working(void **state)
     assert_int_equal(child.status, 0);
     assert_contains(child.output, "opencl:0");
     assert_null(strstr(child.output, "level_zero"));
+}
+
+static void several_drivers_work_together(void **state)
+{
+    char drivers[2 * PATH_MAX];
+    snprintf(drivers, sizeof drivers, "ZE_ENABLE_ALT_DRIVERS=%s,%s",
+             getenv("ZE_ENABLE_ALT_DRIVERS"), getenv("ZE_TEST_SECOND_DRIVER"));
+    struct test_child child = test_run_child("list", (const char *[]){drivers, NULL});
+    assert_int_equal(child.status, 0);
+    assert_string_equal(child.output, "level_zero:0\nlevel_zero:1\nlevel_zero:2\nlevel_zero:3\n");
+    assert_int_equal(test_run_child("link", (const char *[]){drivers, NULL}).status,
+                     GPC_ERROR_BUILD);
+    assert_int_equal(test_run_child("run", (const char *[]){drivers, NULL}).status, 0);
+}
+
+static void a_newer_driver_is_initialised_the_newer_way(void **state)
+{
+    if (strstr(fixture.info.driver_version, "API 1.3)"))
+        assert_int_equal(test_driver()->calls_to("zeInitDrivers"), 0);
+    else
+        assert_int_not_equal(test_driver()->calls_to("zeInitDrivers"), 0);
 }
 
 static void a_device_is_described_in_the_librarys_units(void **state)
@@ -139,11 +186,16 @@ static void ids_past_32_bits_are_refused(void **state)
 
 int main(int argc, char **argv)
 {
-    if (test_child_name(argc, argv))
-        return list_devices();
+    const char *child = test_child_name(argc, argv);
+    if (child)
+        return strcmp(child, "list") == 0   ? list_devices()
+               : strcmp(child, "link") == 0 ? link_badly()
+                                            : run_scenario();
     const struct CMUnitTest tests[] = {
         TEST(a_useless_driver_is_a_reason),
         TEST(a_broken_driver_leaves_other_backends_working),
+        TEST(several_drivers_work_together),
+        TEST(a_newer_driver_is_initialised_the_newer_way),
         TEST(a_device_is_described_in_the_librarys_units),
         TEST(memory_moves_between_devices_whether_or_not_they_are_peers),
         TEST(tiles_are_devices),

@@ -51,6 +51,12 @@ ze_test_driver = shared_module(
   link_args: '-Wl,-z,nodelete',
 )
 
+ze_second_driver = custom_target(
+  input: ze_test_driver,
+  output: 'libze_second_driver.so',
+  command: ['cp', '@INPUT@', '@OUTPUT@'],
+)
+
 ze_validated = {
   'GPUCOMPUTE_BACKEND': 'level_zero',
   'ZE_ENABLE_PARAMETER_VALIDATION': '1',
@@ -61,6 +67,7 @@ ze_on_test_driver = ze_validated + {
   'POCL_WORK_GROUP_SPECIALIZATION': '0',
   'ZE_ENABLE_ALT_DRIVERS': ze_test_driver.full_path(),
   'ZE_TEST_CACHE': meson.current_build_dir() / 'translated',
+  'ZE_TEST_SECOND_DRIVER': ze_second_driver.full_path(),
 }
 
 ze_harness = declare_dependency(
@@ -78,13 +85,13 @@ foreach name : ['devices', 'faults', 'interop', 'streams', 'strictness']
   ze_programs += {'name': name, 'program': executable(name, name + '.c', dependencies: ze_harness)}
 endforeach
 
-# The driver plays API 1.3, and where the headers know in-order lists also 1.10.
-foreach minor : level_zero_args.length() > 0 ? ['3', '10'] : ['3']
+# The driver plays API 1.3, and also 1.10 where the headers have it.
+foreach minor : level_zero_args.contains('-DLEVEL_ZERO_HAS_INIT_DRIVERS') ? ['3', '10'] : ['3']
   foreach entry : ze_programs
     test(
       '@0@ on API 1.@1@'.format(entry['name'], minor),
       entry['program'],
-      depends: ze_test_driver,
+      depends: [ze_test_driver, ze_second_driver],
       env: ze_on_test_driver + {'ZE_TEST_API_MINOR': minor},
       suite: 'level_zero',
       timeout: 300,

@@ -1,6 +1,7 @@
 /* Order, events and time on command lists. Pausing the devices gathers the commands, which the
  * driver then runs backwards wherever the backend has let it. */
 #include "harness.h"
+#include "native.h"
 
 #include <string.h>
 #include <time.h>
@@ -40,8 +41,12 @@ static void a_wait_keeps_earlier_commands_ahead(void **state)
     void *values = test_alloc(GPC_MEMORY_DEVICE, BYTES);
     void *other = test_alloc(GPC_MEMORY_DEVICE, BYTES);
     gpc_event **filled = test_event();
-    pause_devices();
+    void *native;
+    /* The event is signalled, but the library has not seen that, so it adds a wait. */
     fill(test_queue(fixture.device, 0), other, 0, filled);
+    assert_ok(gpc_event_get_native(*filled, &native));
+    MUST(zeEventHostSynchronize(native, UINT64_MAX));
+    pause_devices();
     fill(fixture.queue, values, 1, NULL);
     step(fixture.queue, values, 2, GPC_AFTER(*filled), NULL);
     resume_devices();

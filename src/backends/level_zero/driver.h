@@ -5,6 +5,7 @@
 #include "backends/backend.h"
 #include "base/error.h"
 
+#include <level_zero/loader/ze_loader.h>
 #include <level_zero/ze_api.h>
 
 #define LEVEL_ZERO_SYMBOLS(REQUIRED, OPTIONAL)                                                     \
@@ -87,6 +88,7 @@
     REQUIRED(zeModuleGetProperties)                                                                \
     REQUIRED(zeSamplerCreate)                                                                      \
     REQUIRED(zeSamplerDestroy)                                                                     \
+    OPTIONAL(zelLoaderTranslateHandle)                                                             \
     OPTIONAL(zeDevicePciGetPropertiesExt)                                                          \
     OPTIONAL(zeKernelSetGlobalOffsetExp)
 

@@ -27,6 +27,7 @@ static gpc_status set_argument(ze_kernel_handle_t kernel, uint32_t index, const 
     size_t size = arg->size;
     const void *value = arg->value;
     void *pointer;
+    uint64_t padded = 0;
     if (arg->kind == GPC_ARG_LOCAL) {
         memcpy(&size, value, sizeof size);
         size = max_u64(size, 1);
@@ -37,6 +38,9 @@ static gpc_status set_argument(ze_kernel_handle_t kernel, uint32_t index, const 
         value = pointer ? value : NULL;
     } else if (arg->kind == GPC_ARG_IMAGE) {
         value = &(*(struct native_image *const *)value)->handle;
+    } else if (size < sizeof padded) {
+        /* With several drivers, the loader reads 8 bytes of every value to look for a handle. */
+        value = memcpy(&padded, value, size);
     }
     gpc_status status = ZE(zeKernelSetArgumentValue, kernel, index, size, value);
     return status == GPC_OK ? GPC_OK : error_prefix(status, "argument %u", index);

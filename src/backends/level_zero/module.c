@@ -79,6 +79,16 @@ static gpc_status check_resolved(ze_module_handle_t module)
     return status;
 }
 
+/* With several drivers, the loader may wrap their handles. It then fails to wrap the log of a build
+ * that fails, and crashes when that is read. */
+static bool loader_loses_logs(const struct native_device *device)
+{
+    void *context = device->context->handle, *unwrapped = context;
+    if (ze.zelLoaderTranslateHandle)
+        ze.zelLoaderTranslateHandle(ZEL_HANDLE_CONTEXT, context, &unwrapped);
+    return unwrapped != context;
+}
+
 static gpc_status build(struct native_device *device, const struct module_load *load,
                         const char *flags, ze_module_handle_t *module, char **warnings)
 {
@@ -92,9 +102,10 @@ static gpc_status build(struct native_device *device, const struct module_load *
         .pBuildFlags = flags,
     };
     ze_module_build_log_handle_t log = NULL;
-    gpc_status status = load->input_count > 1 ? link_inputs(device, load, &desc, module, &log)
+    ze_module_build_log_handle_t *wanted = loader_loses_logs(device) ? NULL : &log;
+    gpc_status status = load->input_count > 1 ? link_inputs(device, load, &desc, module, wanted)
                                               : ZE(zeModuleCreate, device->context->handle,
-                                                   device->physical->handle, &desc, module, &log);
+                                                   device->physical->handle, &desc, module, wanted);
     char *text = take_log(log);
     if (status == GPC_OK)
         status = check_resolved(*module);
@@ -106,6 +117,10 @@ static gpc_status build(struct native_device *device, const struct module_load *
         status = GPC_ERROR_INVALID_BINARY;
     if (text)
         error_write(gpc_last_native_error(), "%s:\n%s", error_cause(), text);
+    if (status == GPC_ERROR_BUILD && !wanted)
+        error_write(gpc_last_native_error(),
+                    "%s; the loader gives the log only if ZE_ENABLE_ALT_DRIVERS names one driver",
+                    error_cause());
     free(text);
     return status;
 }

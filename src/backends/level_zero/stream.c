@@ -15,11 +15,16 @@ static void forget_oldest_signal(struct native_stream *stream)
     level_zero_event_release(event);
 }
 
-static gpc_status take_event(struct native_stream *stream, bool timed, struct event **event)
+static void forget_complete_signals(struct native_stream *stream)
 {
     while (!list_is_empty(&stream->signals) &&
            level_zero_event_is_complete(signal_at(stream->signals.next)))
         forget_oldest_signal(stream);
+}
+
+static gpc_status take_event(struct native_stream *stream, bool timed, struct event **event)
+{
+    forget_complete_signals(stream);
     return level_zero_event_take(&stream->device->context->events, timed, event);
 }
 
@@ -259,6 +264,11 @@ gpc_status level_zero_stream_finish(struct native_stream *stream)
     if (status == GPC_OK && event)
         status = level_zero_event_wait(event, stream->flags & STREAM_BLOCKING);
     level_zero_event_release(event);
+
+    /* An event of the application's that was awaited is let go now, before its pool may be. */
+    pthread_mutex_lock(&stream->lock);
+    forget_complete_signals(stream);
+    pthread_mutex_unlock(&stream->lock);
     return status;
 }
 

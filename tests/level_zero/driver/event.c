@@ -35,7 +35,8 @@ ze_result_t zeEventPoolCreate(ze_context_handle_t context, const ze_event_pool_d
 {
     ENTER(FAILS_FOR_MEMORY);
     REQUIRE_PLAIN(desc, EVENT_POOL_DESC);
-    REQUIRE(!device_count && !devices, "this driver has only pools that all devices see");
+    (void)devices;
+    REQUIRE(!device_count, "this driver has only pools that all devices see");
     REQUIRE(!(desc->flags & ZE_EVENT_POOL_FLAG_IPC &&
               desc->flags & ZE_EVENT_POOL_FLAG_KERNEL_TIMESTAMP),
             "an IPC pool cannot have timestamps");
