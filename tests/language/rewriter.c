@@ -307,9 +307,9 @@ static void takes_long_chains_that_do_not_nest(void **state)
 
 static void restores_names_in_a_log(void **state)
 {
-    char log[] = "_u_x and __cl::user::_u__u_y, of type __cl::float4, in sub_u_z";
+    char log[] = "a.cl(12): f(1) _u_x and __cl::user::_u__u_y, of type __cl::float4, in sub_u_z";
     translate_restore_names(log);
-    assert_string_equal(log, "x and _u_y, of type float4, in sub_u_z");
+    assert_string_equal(log, "a.cl:12: f(1) x and _u_y, of type float4, in sub_u_z");
 }
 
 int main(void)

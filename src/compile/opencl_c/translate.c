@@ -141,13 +141,16 @@ static void make_cxx(void *argument)
     rewrite(job);
     select_prelude(job);
 
-    size_t prelude_size = strlen(out->text);
-    out->size = prelude_size + job->program.text.count;
+    static const char heading[] = "#line 1 \"<built-ins>\"\n";
+    size_t heading_size = strlen(heading), prelude_size = strlen(out->text);
+    out->size = heading_size + prelude_size + job->program.text.count;
     char *text = realloc(out->text, out->size + 1);
     if (!text)
         unit_out_of_memory(&job->unit);
     out->text = text;
-    memcpy(text + prelude_size, job->program.text.data, job->program.text.count + 1);
+    memmove(text + heading_size, text, prelude_size);
+    memcpy(text, heading, heading_size);
+    memcpy(text + heading_size + prelude_size, job->program.text.data, job->program.text.count + 1);
 
     choose_options(job);
     keep_signatures(job);
@@ -212,12 +215,25 @@ gpc_status translate_resolve(const struct translate_request *request, struct tra
     return run(make_resolved, request, out);
 }
 
+/* The length of "(line)" in NVRTC's "file(line): ", or 0 if that does not come next. */
+static size_t line_in_parentheses(const char *text)
+{
+    size_t digits = *text == '(' ? strspn(text + 1, "0123456789") : 0;
+    return digits && strncmp(text + 1 + digits, "): ", 3) == 0 ? digits + 2 : 0;
+}
+
 void translate_restore_names(char *log)
 {
     static const char *const noise[] = {TRANSLATE_NAME_PREFIX, "__cl::user::", "__cl::"};
     char *kept = log, last = ' ';
     for (const char *next = log; *next;) {
-        size_t skipped = 0;
+        size_t skipped = line_in_parentheses(next);
+        if (skipped) {
+            *kept++ = ':';
+            kept = (char *)memmove(kept, next + 1, skipped - 2) + skipped - 2;
+            next += skipped;
+            skipped = 0;
+        }
         for (size_t i = 0; i < COUNT_OF(noise) && !skipped && !is_word_character(last); i++)
             skipped = strncmp(next, noise[i], strlen(noise[i])) == 0 ? strlen(noise[i]) : 0;
         if (!skipped)

@@ -56,7 +56,8 @@ gpc_status translate_to_cxx(const struct translate_request *request, struct tran
  * a name of CUDA, HIP or the prelude. */
 #define TRANSLATE_NAME_PREFIX "_u_"
 
-/* Takes TRANSLATE_NAME_PREFIX off the names in the next compiler's log, in place. */
+/* Makes the next compiler's log read like ours, in place: names lose their prefixes, and
+ * "file(line):" becomes "file:line:". */
 void translate_restore_names(char *log);
 
 /* For a compiler that takes OpenCL C itself (TARGET_SPIRV, TARGET_OPENCL). Gives one self-contained

@@ -179,7 +179,9 @@ struct expression *parse_vector_parts(struct parser *parser, const struct type *
             break;
         struct expression *part = as_value(parser, parse_assignment(parser));
         if (!components && !braced && parser_accept(parser, ")"))
-            return cast_to(parser, part, type);
+            return cast_to(
+                parser, type_may_be_vector(part->type) ? part : cast_to(parser, part, type->target),
+                type);
         if (!type_may_be_vector(part->type))
             part = cast_to(parser, part, type->target);
         else if (part->type->target && !type_same(part->type->target, type->target))
