@@ -8,6 +8,12 @@ nbody = executable(
 )
 test('nbody', nbody, suite: 'examples', timeout: 120)
 
+stb = dependency('stb', include_type: 'system', required: false)
+if stb.found()
+  blur = executable('blur', ['blur.c', embed.process('blur.cl')], dependencies: [gpucompute_dep, stb])
+  test('blur', blur, args: [files('face.pgm'), meson.current_build_dir() / 'face.png'], suite: 'examples')
+endif
+
 mpi = dependency('mpi', language: 'c', include_type: 'system', required: false)
 mpirun = find_program('mpirun', required: false)
 # MPI libraries are not clean under the sanitizers.

@@ -36,7 +36,10 @@ static void release_sampler(void *sampler)
 /* NULL if the device lacks the format, which it may unless the order is RGBA. */
 static gpc_image *make_image_on(gpc_device *device, gpc_image_desc desc)
 {
-    REQUIRE(GPC_CAN_IMAGES);
+    gpc_device_info info = GPC_DEVICE_INFO();
+    assert_ok(gpc_device_query(device, &info));
+    if (!(info.capabilities & GPC_CAN_IMAGES))
+        test_skip("%s has no images", device == fixture.device ? "the device" : "the other device");
     gpc_image *image;
     gpc_status status = gpc_image_create(device, &desc, &image);
     bool optional = desc.order != GPC_CHANNELS_RGBA || desc.type == GPC_CHANNEL_SNORM8 ||
@@ -166,10 +169,14 @@ static void random_regions_match_arrays(void **state)
     transfer_random_regions(fixture.device, 9, 6, 5);
 }
 
-static void images_exchange_texels_with_another_device(void **state)
+static void images_use_another_devices_memory(void **state)
 {
     random_seed(10);
     transfer_random_regions(test_other_device(), 9, 6, 5);
+}
+
+static void images_are_copied_between_devices(void **state)
+{
     gpc_image *near = make_image(GPC_CHANNEL_FLOAT, 9, 7, 0),
               *back = make_image(GPC_CHANNEL_FLOAT, 9, 7, 0);
     gpc_image *far = make_image_on(
@@ -382,7 +389,8 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         TEST(every_format_keeps_its_bytes),
         TEST(random_regions_match_arrays),
-        TEST(images_exchange_texels_with_another_device),
+        TEST(images_use_another_devices_memory),
+        TEST(images_are_copied_between_devices),
         TEST(a_large_image_goes_through_a_buffer_in_a_graph),
         TEST(fill_colours_are_rounded_and_saturated),
         TEST(a_kernel_reads_and_writes_images_that_are_released),
