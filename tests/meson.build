@@ -11,6 +11,8 @@ subdir('support')
 conformance = []
 subdir('builtins')
 subdir('core')
+subdir('events')
+subdir('graphs')
 subdir('memory')
 subdir('language')
 subdir('faults')

@@ -1,0 +1,94 @@
+/* GPUCOMPUTE_TRACE, read back by a JSON parser. */
+#include "work.h"
+
+#include <jansson.h>
+#include <stdio.h>
+#include <string.h>
+
+/* The child: a launch on one queue, then a host task and a marker on another. */
+static void traced_program(void **state)
+{
+    gpc_queue *other = test_queue(fixture.device, GPC_QUEUE_OUT_OF_ORDER);
+    uint32_t *word = words_on(fixture.device, 1);
+    gpc_event **launch = test_event();
+    atomic_int count = 0;
+    assert_ok(enqueue_stir(fixture.queue, word, word, SLOW, NULL, launch));
+    assert_ok(gpc_enqueue_host_task(other, count_task, &count, GPC_AFTER(*launch), NULL));
+    assert_ok(gpc_enqueue_host_task(other, failing_task, NULL, NULL, NULL));
+    assert_status(GPC_ERROR_IO, gpc_queue_finish(other));
+    for (int i = 0; i < 2000; i++)
+        assert_ok(gpc_event_poll(*launch));
+}
+
+static struct test_child run_with_trace(const char *path)
+{
+    char setting[512];
+    snprintf(setting, sizeof setting, "GPUCOMPUTE_TRACE=%s", path);
+    return test_run_child("traced", (const char *const[]){setting, NULL});
+}
+
+static bool has(json_t *entry, const char *key, const char *value)
+{
+    const char *text = json_string_value(json_object_get(entry, key));
+    return text && strcmp(text, value) == 0;
+}
+
+static double number(json_t *entry, const char *key)
+{
+    return json_number_value(json_object_get(entry, key));
+}
+
+/* `track` is 0 for any. */
+static json_t *find(json_t *entries, const char *key, const char *value, double track)
+{
+    for (size_t i = 0; i < json_array_size(entries); i++) {
+        json_t *entry = json_array_get(entries, i);
+        if (has(entry, key, value) && (track == 0 || number(entry, "tid") == track))
+            return entry;
+    }
+    print_error("the trace has no entry whose %s is %s\n", key, value);
+    test_fail(__FILE__, __LINE__);
+}
+
+static void a_trace_has_calls_queue_tracks_and_arrows(void **state)
+{
+    const char *path = temporary_path();
+    assert_int_equal(run_with_trace(path).status, 0);
+    json_t *trace = json_load_file(path, JSON_REJECT_DUPLICATES, NULL);
+    assert_non_null(trace);
+    json_t *entries = json_object_get(trace, "traceEvents");
+
+    json_t *call = find(entries, "name", "gpc_enqueue_launch", 0);
+    json_t *launch = find(entries, "name", "stir", 0);
+    json_t *task = find(entries, "cat", "host task", 0);
+    assert_true(number(launch, "dur") > 0);
+    assert_true(number(launch, "ts") >= number(call, "ts"));
+    assert_true(number(task, "ts") >= number(launch, "ts"));
+    assert_true(has(find(entries, "cat", "failed", 0), "name", "host task"));
+
+    json_t *track = find(entries, "name", "thread_name", number(launch, "tid"));
+    assert_contains(json_string_value(json_object_get(json_object_get(track, "args"), "name")),
+                    fixture.info.name);
+    json_t *tail = find(entries, "ph", "s", number(launch, "tid"));
+    json_t *head = find(entries, "ph", "f", number(task, "tid"));
+    assert_true(number(tail, "id") == number(head, "id"));
+    assert_true(number(head, "ts") == number(task, "ts"));
+    json_decref(trace);
+}
+
+static void a_trace_that_cannot_be_written_is_an_error(void **state)
+{
+    struct test_child child = run_with_trace("/dev/null/trace.json");
+    assert_int_not_equal(child.status, 0);
+    assert_contains(child.errors, "GPUCOMPUTE_TRACE: cannot write \"/dev/null/trace.json\"");
+}
+
+int main(int argc, char **argv)
+{
+    const struct CMUnitTest child[] = {TEST(traced_program)};
+    const struct CMUnitTest tests[] = {
+        TEST(a_trace_has_calls_queue_tracks_and_arrows),
+        TEST(a_trace_that_cannot_be_written_is_an_error),
+    };
+    return test_child_name(argc, argv) ? RUN_TESTS(child, 1, argv) : RUN_TESTS(tests, argc, argv);
+}

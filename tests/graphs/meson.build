@@ -1,0 +1,8 @@
+foreach name : ['random', 'recording', 'replay', 'update']
+  conformance += {
+    'suite': 'graphs',
+    'name': name,
+    'sources': files(name + '.c'),
+    'dependencies': work_dep,
+  }
+endforeach
