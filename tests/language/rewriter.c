@@ -69,7 +69,7 @@ static void guards_only_kernels_that_cannot_see_their_group(void **state)
                                                      SIGNATURE_GUARDED | SIGNATURE_EARLY_START);
 }
 
-static void starts_early_only_from_hopper_on(void **state)
+static void starts_early_only_where_the_wait_orders_every_load(void **state)
 {
     static const struct target targets[] = {{TARGET_NVIDIA, "sm_89", .fp64 = true},
                                             {TARGET_AMD, "gfx90a", .fp64 = true}};
@@ -78,6 +78,8 @@ static void starts_early_only_from_hopper_on(void **state)
         request.target = &targets[i];
         assert_false(translated(request)->signatures->flags & SIGNATURE_EARLY_START);
     }
+    assert_false(signature_of("kernel void k(image2d_t image) {}")->flags & SIGNATURE_EARLY_START);
+    assert_false(signature_of("global int counter;" IN_KERNEL(""))->flags & SIGNATURE_EARLY_START);
 }
 
 static void leaves_names_to_the_linker_when_relocatable(void **state)
@@ -131,6 +133,9 @@ static void writes_what_only_the_next_compiler_can_judge(void **state)
          "__constant__ const int _u_small"},
         {"constant int small[4] = {1}; constant int large[20000] = {1};",
          "__device__ const int _u_large"},
+        {IN_KERNEL("n = get_global_id(0);"), "__cl::__low_word(__cl::get_global_id(__launch, 0))"},
+        {"void f(global int *restrict a, local int *restrict b) {}",
+         "int *__restrict__ _u_a, int *_u_b"},
         {"global int counter;", "__device__ int _u_counter = {};"},
         {"const sampler_t s = CLK_FILTER_LINEAR;",
          "static __constant__ const __cl::sampler_t _u_s"},
@@ -210,6 +215,7 @@ static void refuses_faulty_declarations(void **state)
         {"typedef int v __attribute__((vector_size(16)));", "'vector_size' is not supported"},
         {"typedef int v __attribute__((ext_vector_type(5)));", "no vector of this type"},
         {"typedef int v __attribute__((aligned(3)));", "not a power of two"},
+        {"typedef float4 v __attribute__((aligned(4)));", "lowers an alignment"},
         {"kernel __attribute__((reqd_work_group_size(0, 1, 1))) void k() {}", "a value from 1"},
         {IN_KERNEL("int n;"), "'n' is already declared"},
         {IN_KERNEL("int a[n];"), "must be an integer constant"},
@@ -317,7 +323,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(describes_every_kind_of_parameter),
         cmocka_unit_test(guards_only_kernels_that_cannot_see_their_group),
-        cmocka_unit_test(starts_early_only_from_hopper_on),
+        cmocka_unit_test(starts_early_only_where_the_wait_orders_every_load),
         cmocka_unit_test(leaves_names_to_the_linker_when_relocatable),
         cmocka_unit_test(relaxes_arithmetic_only_when_asked),
         cmocka_unit_test(writes_what_only_the_next_compiler_can_judge),

@@ -313,6 +313,10 @@ void preprocess(struct preprocessor *preprocessor, struct files *files)
     struct unit *unit = files->unit;
     *preprocessor = (struct preprocessor){.unit = unit, .files = files};
     macro_define_dynamic(unit);
+    /* The date is fixed, so that a source always gives the same code. */
+    run_text(preprocessor, "",
+             "#define __STDC__ 1\n#define __STDC_VERSION__ 199901L\n"
+             "#define __DATE__ \"Jan  1 1970\"\n#define __TIME__ \"00:00:00\"\n");
     run_text(preprocessor, "", prelude_macros());
     run_text(
         preprocessor, "",

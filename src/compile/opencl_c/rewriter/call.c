@@ -79,6 +79,9 @@ static const struct type *built_in_result(struct parser *parser, const struct to
 {
     static const char *const reductions[] = {"any",      "all",         "dot",          "length",
                                              "distance", "fast_length", "fast_distance"};
+    if (starts_with(name, "get_global_") || starts_with(name, "get_local_") ||
+        token_is(name, "get_group_id") || token_is(name, "get_num_groups"))
+        return type_integer(8, true);
     const struct type *named = named_result(parser, name, arguments);
     if (named)
         return named;
@@ -109,9 +112,12 @@ static struct expression *call_built_in(struct parser *parser, const struct toke
     if (parser->body.function)
         parser->body.function->observes_group |=
             prelude_observes_group(key) || starts_with(name, "__builtin_amdgcn");
-    return write_call(parser, name, is_compilers ? key.text : FORMAT("__cl::%s", key.text),
-                      built_in_result(parser, name, arguments),
-                      write_arguments(parser, prelude_takes_launch(key), arguments));
+    struct expression *call =
+        write_call(parser, name, is_compilers ? key.text : FORMAT("__cl::%s", key.text),
+                   built_in_result(parser, name, arguments),
+                   write_arguments(parser, prelude_takes_launch(key), arguments));
+    call->is_launch_index = prelude_takes_launch(key) && call->type->size == 8;
+    return call;
 }
 
 static void note_call(struct parser *parser, const struct token *name, struct function *callee)

@@ -95,6 +95,8 @@ static struct text cast_text(struct parser *parser, struct expression *from, con
         return COMPOSE("((%s)(%s)-(int)(%t))", name, to->target->name, from->text);
     if (to->kind == TYPE_VECTOR && !type_may_be_vector(from->type))
         return COMPOSE("((%s)(%s)(%t))", name, to->target->name, from->text);
+    if (from->is_launch_index && to->kind == TYPE_INTEGER && to->size <= 4)
+        return COMPOSE("((%s)__cl::__low_word(%t))", name, from->text);
     if (from_pointer && to->kind == TYPE_POINTER)
         check_spaces(parser, from, to);
     if (from_pointer ? to->kind == TYPE_INTEGER
@@ -128,7 +130,7 @@ struct expression *cast_to(struct parser *parser, struct expression *expression,
         expression->value = value_convert(expression->value, expression->type, type);
     }
     expression->type = type;
-    expression->is_truth = false;
+    expression->is_truth = expression->is_launch_index = false;
     expression->string = NULL;
     return expression;
 }
@@ -137,7 +139,8 @@ struct expression *convert_to(struct parser *parser, struct expression *expressi
                               const struct type *type)
 {
     const struct type *from = as_value(parser, expression)->type;
-    if (type_is_known_scalar(type) && (type_is_known_scalar(from) || type_is_unknown(from)))
+    if (type_is_known_scalar(type) && (type_is_known_scalar(from) || type_is_unknown(from)) &&
+        !expression->is_launch_index)
         return expression;
     if (type->kind == TYPE_EVENT || (type->kind == TYPE_VECTOR && from->kind == TYPE_SOME_VALUE))
         return expression;

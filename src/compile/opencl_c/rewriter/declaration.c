@@ -193,6 +193,10 @@ static struct text declare_automatic(struct parser *parser, struct declared *dec
 
 static void declare_type(struct parser *parser, const struct declared *declared)
 {
+    if (declared->attributes.alignment &&
+        declared->attributes.alignment < type_alignment(declared->type))
+        FAIL(declared->name,
+             "a typedef that lowers an alignment is not supported; use vloadn and vstoren");
     const struct symbol *earlier = declared->name->word->symbol;
     if (earlier && earlier->kind == SYMBOL_TYPE && type_same(earlier->type, declared->type))
         scope_add(parser, declared->name->word, SYMBOL_TYPE, declared->type);

@@ -77,6 +77,17 @@ static bool can_start_early(const struct target *target)
            strtoul(number, NULL, 10) >= FIRST_EARLY_START_ARCHITECTURE;
 }
 
+/* A kernel that only reads one may use loads that the wait for the previous kernel does not order.
+ */
+static bool has_mutable_global(const struct parser *parser)
+{
+    for (size_t i = 0; i < parser->globals.count; i++)
+        if (!(parser->globals.data[i]->declared.type->qualifiers &
+              (QUALIFIER_CONST | SPACE_CONSTANT)))
+            return true;
+    return false;
+}
+
 struct signature kernel_describe(struct parser *parser, struct function *kernel,
                                  const struct target *target)
 {
@@ -93,13 +104,15 @@ struct signature kernel_describe(struct parser *parser, struct function *kernel,
     signature.param_count = (uint32_t)parameters->count;
     signature.params = unit_allocate(parser->unit, (parameters->count + 1) * sizeof(struct param));
     bool guarded = !may_observe_group(parser, kernel) && !signature.required_group[0];
+    bool early = can_start_early(target) && !has_mutable_global(parser);
     for (size_t i = 0; i < parameters->count; i++) {
         signature.params[i] = describe_parameter(parser, &parameters->data[i]);
         guarded &= signature.params[i].kind != PARAM_LOCAL;
+        /* ptxas moves texture reads above the wait for the previous kernel. */
+        early &= signature.params[i].kind != PARAM_IMAGE;
     }
     signature.flags = SIGNATURE_PORTABLE | SIGNATURE_HAS_PARAMS |
-                      (guarded ? SIGNATURE_GUARDED : 0) |
-                      (can_start_early(target) ? SIGNATURE_EARLY_START : 0);
+                      (guarded ? SIGNATURE_GUARDED : 0) | (early ? SIGNATURE_EARLY_START : 0);
     return signature;
 }
 

@@ -119,7 +119,8 @@ struct expression {
     struct selection *selection; /* if it is components of a vector */
     struct chars *string;        /* if it is a string literal */
     bool is_lvalue;
-    bool is_truth; /* an int in C that is a bool in C++ */
+    bool is_launch_index; /* an id or a size, straight from a work-item function */
+    bool is_truth;        /* an int in C that is a bool in C++ */
 };
 
 /* What belongs to the function being read. */

@@ -155,7 +155,10 @@ const char *type_declare(struct unit *unit, const struct type *type, const char 
                 type->length ? unit_format(unit, "%ju", (uintmax_t)type->length) : "";
             name = unit_format(unit, *name == '*' ? "(%s)[%s]" : "%s[%s]", name, length);
         } else {
-            bool restricted = (type->qualifiers & QUALIFIER_RESTRICT) && *name && *name != '*';
+            /* Other work-items write to local memory, and `restrict` would let loads cross
+             * barriers. */
+            bool restricted = (type->qualifiers & QUALIFIER_RESTRICT) && *name && *name != '*' &&
+                              !(type->target->qualifiers & SPACE_LOCAL);
             name = unit_format(unit, "*%s%s%s", spell_qualifiers(type->qualifiers),
                                restricted ? "__restrict__ " : "", name);
         }
