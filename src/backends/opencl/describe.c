@@ -44,8 +44,7 @@ bool opencl_has_extension(cl_device_id id, const char *name)
     return false;
 }
 
-/* PoCL's CPU kernels are plain functions of the process, though version 3 does not say so. */
-static bool is_pocl(cl_device_id id)
+bool opencl_is_pocl(cl_device_id id)
 {
     cl_platform_id platform = NULL;
     char name[256] = "";
@@ -58,7 +57,8 @@ enum memory_model opencl_memory_model(cl_device_id id)
 {
     uint64_t svm = opencl_device_number(id, CL_DEVICE_SVM_CAPABILITIES);
     bool cpu = opencl_device_number(id, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU;
-    if (cpu && svm && ((svm & CL_DEVICE_SVM_FINE_GRAIN_SYSTEM) || is_pocl(id)))
+    /* PoCL's CPU kernels are plain functions of the process, though version 3 does not say so. */
+    if (cpu && svm && ((svm & CL_DEVICE_SVM_FINE_GRAIN_SYSTEM) || opencl_is_pocl(id)))
         return MEMORY_CPU;
     if (opencl_has_extension(id, "cl_intel_unified_shared_memory"))
         return MEMORY_USM;
@@ -122,7 +122,9 @@ static uint64_t capabilities_of(cl_device_id id)
         if (opencl_has_extension(id, rows[i].extension))
             capabilities |= rows[i].gives;
     }
-    if (opencl_device_number(id, CL_DEVICE_IMAGE_SUPPORT))
+    /* PoCL aborts on an image command in the queue of a sub-device. */
+    bool pocl_part = opencl_is_pocl(id) && opencl_device_number(id, CL_DEVICE_PARENT_DEVICE);
+    if (opencl_device_number(id, CL_DEVICE_IMAGE_SUPPORT) && !pocl_part)
         capabilities |= GPC_CAN_IMAGES;
     if (opencl_device_number(id, CL_DEVICE_ERROR_CORRECTION_SUPPORT))
         capabilities |= GPC_CAN_ECC;

@@ -7,6 +7,9 @@
 static gpc_status check_format(struct native_device *device, cl_mem_object_type type,
                                const cl_image_format *format)
 {
+    if (format->image_channel_order == CL_R && format->image_channel_data_type == CL_HALF_FLOAT &&
+        opencl_is_pocl(device->id))
+        return error_set(GPC_ERROR_UNSUPPORTED, "PoCL's kernels garble images of one half channel");
     cl_image_format formats[FORMAT_LIMIT];
     cl_uint count = 0;
     TRY(CL_CALL(clGetSupportedImageFormats, device->context, CL_MEM_READ_WRITE, type, FORMAT_LIMIT,

@@ -98,6 +98,7 @@ gpc_status opencl_check_context(const struct native_device *device, cl_context c
                                 const char *type);
 
 enum memory_model opencl_memory_model(cl_device_id id);
+bool opencl_is_pocl(cl_device_id id);
 bool opencl_has_extension(cl_device_id id, const char *name);
 /* A number or bit field of up to 64 bits; 0 if the driver does not know it. */
 uint64_t opencl_device_number(cl_device_id id, cl_device_info what);
