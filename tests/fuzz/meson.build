@@ -22,6 +22,7 @@ fuzzers = [
     'seeds': '../language/kernels',
     'args': [dictionary],
   },
+  {'name': 'selector', 'parser': files('../../src/core/selector.c'), 'seeds': 'seeds/selector'},
 ]
 
 foreach fuzzer : fuzzers
