@@ -5,27 +5,11 @@
 
 #include <errno.h>
 #include <pthread.h>
-#include <stdatomic.h>
 #include <stdio.h>
 
-/* Negative once the fault has happened, and too large to run out while disarmed. */
-#define NEVER INT64_MAX
-static _Atomic int64_t countdown = NEVER;
-
-static void arm(unsigned successes)
-{
-    countdown = successes;
-}
-
-static bool disarm(void)
-{
-    return atomic_exchange(&countdown, NEVER) < 0;
-}
-
-/* Relaxed, so that the thread sanitizer sees no ordering that the library lacks. */
 static bool fails(void)
 {
-    if (atomic_fetch_sub_explicit(&countdown, 1, memory_order_relaxed) != 0)
+    if (!fault_is_due())
         return false;
     errno = ENOMEM;
     return true;
@@ -62,7 +46,7 @@ int __wrap_asprintf(char **text, const char *format, ...)
     return length;
 }
 
-static const struct fault_source allocations = {.arm = arm, .disarm = disarm};
+static const struct fault_source allocations = {.arm = fault_arm, .disarm = fault_disarm};
 
 static void every_kind_of_object_survives_a_failed_allocation(void **state)
 {

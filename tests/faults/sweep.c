@@ -2,9 +2,30 @@
 
 #include "world.h"
 
+#include <stdatomic.h>
 #include <string.h>
 
 #define WORDS (WORLD_BYTES / 4)
+
+/* Negative once the fault has happened, and too large to run out while disarmed. */
+#define NEVER INT64_MAX
+static _Atomic int64_t countdown = NEVER;
+
+void fault_arm(unsigned successes)
+{
+    countdown = successes;
+}
+
+bool fault_disarm(void)
+{
+    return atomic_exchange(&countdown, NEVER) < 0;
+}
+
+/* Relaxed, so that the thread sanitizer sees no ordering that the library lacks. */
+bool fault_is_due(void)
+{
+    return atomic_fetch_sub_explicit(&countdown, 1, memory_order_relaxed) == 0;
+}
 
 /* Host memory that commands name, so it outlives them even when a run is cut short. */
 static struct {

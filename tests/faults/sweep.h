@@ -15,6 +15,11 @@ struct fault_source {
     bool runs_nothing;
 };
 
+/* The two functions above, for a source whose calls each ask fault_is_due(). */
+void fault_arm(unsigned successes);
+bool fault_disarm(void);
+bool fault_is_due(void);
+
 /* Runs the scenario, in a new context each time, until a run ends with no call left to fail. A run
  * must give right results, or an error with a message. After an error other than the loss of the
  * device, the same context must run the scenario well. Gives the number of calls failed. */

@@ -1,0 +1,29 @@
+opencl_loader = cc.find_library('OpenCL', has_headers: 'CL/cl_ext.h', required: get_option('opencl'))
+if not opencl_loader.found()
+  subdir_done()
+endif
+
+test(
+  'opencl-interop',
+  executable('interop', 'interop.c', dependencies: [support_dep, opencl_loader]),
+  env: {'GPUCOMPUTE_BACKEND': 'cpu'},
+  suite: 'opencl',
+  timeout: 300,
+)
+
+opencl_faults = executable(
+  'driver_faults',
+  files('disguise.c', 'driver_faults.c'),
+  dependencies: [sweep_dep, fixture_dep, internal_dep, opencl_loader],
+  link_args: '-Wl,--wrap=opencl_load_driver',
+  link_whole: internal_library,
+)
+foreach model : ['cpu', 'svm', 'usm']
+  test(
+    'opencl-driver_faults-' + model,
+    opencl_faults,
+    env: {'GPUCOMPUTE_BACKEND': 'opencl', 'OCL_ICD_VENDORS': 'pocl.icd', 'OPENCL_TEST_MODEL': model},
+    suite: ['opencl', 'faults'],
+    timeout: 300,
+  )
+endforeach
