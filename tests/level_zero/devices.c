@@ -1,5 +1,5 @@
 /* Finding drivers and devices, and what only some of them can do. */
-#include "scenario.h"
+#include "harness.h"
 
 #include <limits.h>
 #include <stdio.h>

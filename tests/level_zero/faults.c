@@ -1,40 +1,53 @@
 /* Failing each driver call in turn. There is no fixture, so that nothing outlives a round. */
-#include "scenario.h"
+#include "harness.h"
+#include "sweep.h"
 
-static void each_driver_call_may_fail(void **state)
+static void arm(unsigned successes)
 {
-    const struct ze_test_control *driver = test_driver();
+    test_driver()->fail_call(successes + 1);
+}
+
+static bool disarm(void)
+{
+    bool failed = test_driver()->failed_function();
+    test_driver()->fail_call(0);
+    return failed;
+}
+
+static void check_no_leak(void)
+{
+    assert_int_equal(test_driver()->live_objects(), 0);
+}
+
+static const struct fault_source driver_calls = {arm, disarm, check_no_leak, false};
+
+/* A backend is initialised once, so a failure there would be the last. */
+static int initialise_backend(void **state)
+{
+    gpc_context *context;
+    gpc_status status = gpc_context_create(NULL, &context);
+    gpc_context_release(context);
+    return status;
+}
+
+static void each_call_may_fail_under_every_kind_of_object(void **state)
+{
+    assert_in_range(sweep_scenario(&driver_calls), 100, 1000);
+}
+
+static gpc_status use_every_slot(void)
+{
     struct scenario scenario = {0};
-    /* A backend is initialised once, so a failure there would be the last. */
-    assert_ok(scenario_create(&scenario));
+    gpc_status status = scenario_create(&scenario);
+    if (status == GPC_OK)
+        status = scenario_run(&scenario);
     scenario_clear(&scenario);
+    return status;
+}
 
-    uint64_t call = 0;
-    for (const char *failed = ""; failed;) {
-        driver->fail_call(++call);
-        gpc_status status = scenario_create(&scenario);
-        bool created = status == GPC_OK;
-        if (created)
-            status = scenario_run(&scenario);
-        failed = driver->failed_function();
-        if (status != GPC_OK && !failed)
-            assert_ok(status);
-        if (status != GPC_OK)
-            assert_contains(gpc_last_error(), "ZE_RESULT_ERROR_");
-
-        /* Only a lost device makes the context useless. */
-        if (failed && created && status != GPC_ERROR_DEVICE_LOST) {
-            status = scenario_run(&scenario);
-            if (status != GPC_ERROR_DEVICE_LOST)
-                assert_ok(status);
-        }
-        scenario_clear(&scenario);
-        failed = driver->failed_function();
-        if (driver->live_objects() != 0)
-            fail_msg("objects leaked after call %ju, to %s, failed", (uintmax_t)call, failed);
-    }
-    driver->fail_call(0);
-    assert_in_range(call, 100, 1000);
+static void each_call_may_fail_under_every_kind_of_command(void **state)
+{
+    assert_in_range(sweep(&driver_calls, use_every_slot), 100, 1000);
 }
 
 static void a_lost_device_fails_all_and_releases_all(void **state)
@@ -51,14 +64,15 @@ static void a_lost_device_fails_all_and_releases_all(void **state)
     assert_status(GPC_ERROR_DEVICE_LOST, scenario_run(&scenario));
     gpc_event_release(done);
     scenario_clear(&scenario);
-    assert_int_equal(driver->live_objects(), 0);
+    check_no_leak();
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(each_driver_call_may_fail),
+        cmocka_unit_test(each_call_may_fail_under_every_kind_of_object),
+        cmocka_unit_test(each_call_may_fail_under_every_kind_of_command),
         cmocka_unit_test(a_lost_device_fails_all_and_releases_all),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, initialise_backend, NULL);
 }

@@ -2,11 +2,6 @@
 
 #include <dlfcn.h>
 
-const char step_source[] = "kernel void step_once(global uint *values, uint term) {\n"
-                           "    size_t i = get_global_id(0);\n"
-                           "    values[i] = values[i] * 3 + term;\n"
-                           "}\n";
-
 const struct ze_test_control *test_driver(void)
 {
     const char *path = getenv("ZE_ENABLE_ALT_DRIVERS");

@@ -3,14 +3,7 @@
 #define TESTS_LEVEL_ZERO_HARNESS_H
 
 #include "driver/control.h"
-#include "support.h"
-
-/* Each step changes every value in a way that shows its place among the others. */
-extern const char step_source[];
-static inline uint32_t after_step(uint32_t value, uint32_t term)
-{
-    return value * 3 + term;
-}
+#include "scenario.h"
 
 const struct ze_test_control *test_driver(void);
 

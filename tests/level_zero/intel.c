@@ -75,7 +75,7 @@ static void devices_are_described(void **state)
 
 static void every_kind_of_command_is_taken(void **state)
 {
-    struct scenario scenario = {.dry = true};
+    struct scenario scenario = {.dry = true, .untimed = true};
     assert_ok(scenario_create(&scenario));
     assert_ok(scenario_run(&scenario));
     assert_ok(scenario_run(&scenario));

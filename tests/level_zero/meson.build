@@ -6,17 +6,31 @@ endif
 needed = get_option('level_zero').enabled()
 ze_loader = cc.find_library('ze_loader', required: needed)
 ze_opencl = cc.find_library('OpenCL', has_headers: 'CL/cl.h', required: needed)
+llvm_link = find_program('llvm-link-15', required: needed)
 llvm_spirv = find_program('llvm-spirv-15', required: needed)
+pocl_clang = find_program('clang-15', required: needed)
 spirv_link = find_program('spirv-link', required: needed)
 if not (
   ze_loader.found()
   and ze_opencl.found()
+  and llvm_link.found()
   and llvm_spirv.found()
+  and pocl_clang.found()
   and spirv_link.found()
   and cc.has_header('spirv/unified1/spirv.h', required: needed)
 )
   subdir_done()
 endif
+
+missing_builtins = custom_target(
+  input: 'driver/missing_builtins.cl',
+  output: 'missing_builtins.bc',
+  command: [
+    pocl_clang,
+    ['-c', '-emit-llvm', '-O1', '--target=spir64', '-cl-std=CL1.2'],
+    ['-Xclang', '-no-opaque-pointers', '@INPUT@', '-o', '@OUTPUT@'],
+  ],
+)
 
 # nodelete: the loader closes its drivers at exit, while their threads may still run.
 ze_test_driver = shared_module(
@@ -42,6 +56,8 @@ ze_test_driver = shared_module(
     'driver/transfer.c',
   ),
   c_args: level_zero_args + [
+    '-DLLVM_LINK="@0@"'.format(llvm_link.full_path()),
+    '-DMISSING_BUILTINS="@0@"'.format(missing_builtins.full_path()),
     '-DLLVM_SPIRV="@0@"'.format(llvm_spirv.full_path()),
     '-DSPIRV_LINK="@0@"'.format(spirv_link.full_path()),
   ],
@@ -49,6 +65,7 @@ ze_test_driver = shared_module(
   gnu_symbol_visibility: 'hidden',
   include_directories: internal_includes,
   link_args: '-Wl,-z,nodelete',
+  link_depends: missing_builtins,
 )
 
 ze_second_driver = custom_target(
@@ -71,11 +88,11 @@ ze_on_test_driver = ze_validated + {
 }
 
 ze_harness = declare_dependency(
-  dependencies: [support_dep, ze_loader, libdl],
+  dependencies: [sweep_dep, support_dep, ze_loader, libdl],
   include_directories: internal_includes,
   link_with: static_library(
     'ze_harness',
-    files('harness.c', 'native.c', 'scenario.c'),
+    files('harness.c', 'native.c'),
     dependencies: support_dep,
     include_directories: internal_includes,
   ),

@@ -1,6 +1,6 @@
 support_library = static_library(
   'support',
-  files('assertions.c', 'child.c', 'fixture.c', 'guards.c', 'modules.c'),
+  files('assertions.c', 'child.c', 'fixture.c', 'guards.c', 'modules.c', 'scenario.c'),
   dependencies: cmocka,
   include_directories: internal_includes,
 )

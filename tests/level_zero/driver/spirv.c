@@ -1,4 +1,4 @@
-/* SPIR-V to a PoCL program, by way of spirv-link and llvm-spirv. */
+/* SPIR-V to a PoCL program, by way of spirv-link, llvm-spirv and llvm-link. */
 #include "pocl.h"
 
 #define XXH_INLINE_ALL
@@ -95,13 +95,27 @@ static void store(const char *path, const struct bytes *bytes)
             "cannot write %s", path);
 }
 
+static bool add_missing_builtins(struct bytes *bitcode, struct bytes *log)
+{
+    struct scratch input = scratch_create(bitcode->data, bitcode->size);
+    char *arguments[] = {LLVM_LINK,  "--only-needed",  "--suppress-warnings",
+                         input.path, MISSING_BUILTINS, NULL};
+    free(bitcode->data);
+    bool done = run_tool(arguments, bitcode, log);
+    close(input.file);
+    return done;
+}
+
 static bool translate(const struct bytes *spirv, struct bytes *bitcode, struct bytes *log)
 {
     const char *cache = getenv("ZE_TEST_CACHE");
     REQUIRE(cache, "ZE_TEST_CACHE is not set");
+    struct bytes builtins = read_and_close(open(MISSING_BUILTINS, O_RDONLY | O_CLOEXEC));
+    uint64_t key =
+        XXH3_64bits_withSeed(spirv->data, spirv->size, XXH3_64bits(builtins.data, builtins.size));
+    free(builtins.data);
     char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/%016" PRIx64 ".bc", cache,
-             XXH3_64bits(spirv->data, spirv->size));
+    snprintf(path, sizeof path, "%s/%016" PRIx64 ".bc", cache, key);
     int file = open(path, O_RDONLY | O_CLOEXEC);
     if (file >= 0) {
         *bitcode = read_and_close(file);
@@ -110,7 +124,7 @@ static bool translate(const struct bytes *spirv, struct bytes *bitcode, struct b
 
     struct scratch input = scratch_create(spirv->data, spirv->size);
     char *arguments[] = {LLVM_SPIRV, "-r", "--spirv-target-env=CL1.2", "-o", "-", input.path, NULL};
-    bool done = run_tool(arguments, bitcode, log);
+    bool done = run_tool(arguments, bitcode, log) && add_missing_builtins(bitcode, log);
     close(input.file);
     if (done) {
         mkdir(cache, 0777);

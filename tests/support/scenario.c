@@ -1,11 +1,16 @@
 #include "scenario.h"
 
-#include "base/base.h"
+#include "../../src/base/base.h"
 
 enum {
     COUNT = 64,
     BYTES = COUNT * sizeof(uint32_t),
 };
+
+const char step_source[] = "kernel void step_once(global uint *values, uint term) {\n"
+                           "    size_t i = get_global_id(0);\n"
+                           "    values[i] = values[i] * 3 + term;\n"
+                           "}\n";
 
 static gpc_status record(struct scenario *scenario)
 {
@@ -22,7 +27,7 @@ gpc_status scenario_create(struct scenario *scenario)
 {
     TRY(gpc_context_create(NULL, &scenario->context));
     gpc_device *device = gpc_context_device(scenario->context, 0);
-    uint32_t profiling = scenario->dry ? 0 : GPC_QUEUE_PROFILING;
+    uint32_t profiling = scenario->untimed ? 0 : GPC_QUEUE_PROFILING;
     TRY(gpc_queue_create(device, &GPC_QUEUE_DESC(.flags = profiling), &scenario->timed));
     TRY(gpc_queue_create(device,
                          &GPC_QUEUE_DESC(.flags = GPC_QUEUE_OUT_OF_ORDER | GPC_QUEUE_BLOCKING_WAIT,
