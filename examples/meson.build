@@ -8,6 +8,8 @@ nbody = executable(
 )
 test('nbody', nbody, suite: 'examples', timeout: 120)
 
+test('pipeline', executable('pipeline', 'pipeline.c', dependencies: gpucompute_dep), suite: 'examples')
+
 stb = dependency('stb', include_type: 'system', required: false)
 if stb.found()
   blur = executable('blur', ['blur.c', embed.process('blur.cl')], dependencies: [gpucompute_dep, stb])
