@@ -22,11 +22,8 @@ FENCE(mem_fence)
 FENCE(read_mem_fence)
 FENCE(write_mem_fence)
 
-/* PoCL has this one under a name that is mangled wrongly. */
-void pocl_write_imagei(write_only image3d_t image, int4 position, int4 color)
-    __asm__("_Z12write_imagei14ocl_image3d_woDv4_iS_");
-
+/* PoCL converts a colour by the image's own format, whichever function it came through. */
 OVERLOAD void write_imagei(write_only image3d_t image, int4 position, int4 color)
 {
-    pocl_write_imagei(image, position, color);
+    write_imageui(image, position, as_uint4(color));
 }
