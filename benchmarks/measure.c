@@ -12,11 +12,18 @@ enum {
 struct runner {
     void *state;
     size_t count;
+    bool leads_in;
     double seconds[MAX_ROUNDS];
 };
 
+/* An operation shorter than this is done once off the clock before each round. Otherwise a round
+ * pays for its predecessor: an H100 takes 140 us to switch from OpenCL's context to CUDA's. */
+static const double lead_in_limit = 0.005;
+
 static double time_round(const struct method *method, const struct runner *runner)
 {
+    if (runner->leads_in)
+        method->run(runner->state, 1);
     double start = seconds_now();
     method->run(runner->state, runner->count);
     double elapsed = seconds_now() - start;
@@ -29,9 +36,12 @@ static void warm_up(const struct benchmark *benchmark, struct runner *runner)
     if (machine.quick && runner->count > QUICK_COUNT)
         runner->count = QUICK_COUNT;
     time_round(benchmark->method, runner);
-    if (benchmark->count || machine.quick)
+    if (machine.quick)
         return;
-    while (time_round(benchmark->method, runner) * (double)runner->count < 0.0005)
+    double seconds = time_round(benchmark->method, runner);
+    runner->leads_in = seconds < lead_in_limit;
+    for (; !benchmark->count && seconds * (double)runner->count < 0.0005;
+         seconds = time_round(benchmark->method, runner))
         runner->count *= 4;
 }
 
@@ -83,6 +93,7 @@ static struct spread summarize(const double *values, const double *divisors, siz
 void measure(const struct benchmark *benchmark, double effort, struct result *result)
 {
     struct runner *runners = allocate(MAX_ENTRANTS * sizeof *runners);
+    double start = seconds_now();
     *result = (struct result){.benchmark = benchmark};
     size_t count = result->figure_count = enter_all(benchmark, runners, result);
     for (size_t i = 0; i < count; i++)
@@ -102,4 +113,5 @@ void measure(const struct benchmark *benchmark, double effort, struct result *re
             figure->ratio = summarize(runners[i].seconds, runners[1].seconds, result->rounds);
     }
     free(runners);
+    result->elapsed = seconds_now() - start;
 }

@@ -18,6 +18,7 @@ struct figure {
 struct result {
     const struct benchmark *benchmark;
     size_t rounds;
+    double elapsed;      /* seconds, with preparing and checking */
     bool has_baseline;   /* then it is the second figure; the first is always the subject */
     size_t figure_count; /* 0 if the device cannot run the case */
     struct figure figures[MAX_ENTRANTS];

@@ -37,7 +37,11 @@ endif
 if cc.has_header('CL/cl_ext.h')
   contenders += files('runtimes/opencl.c')
 endif
-if cc.has_header_symbol('unified-runtime/ur_api.h', 'urEnqueueKernelLaunchWithArgsExp')
+if cc.has_header_symbol(
+  'unified-runtime/ur_api.h',
+  'urEnqueueKernelLaunchWithArgsExp',
+  prefix: '#include <stdbool.h>',
+)
   contenders += files('runtimes/unified_runtime.c')
 endif
 

@@ -110,9 +110,9 @@ static json_t *result_json(const struct result *result)
         if (json_array_append_new(entrants, entrant) != 0)
             fail("cannot describe %s as JSON", result->benchmark->name);
     }
-    return json_pack("{ss ss si so so}", "name", result->benchmark->name, "operation",
-                     result->benchmark->operation, "rounds", (int)result->rounds, "target",
-                     target_json(result), "entrants", entrants);
+    return json_pack("{ss ss si sf so so}", "name", result->benchmark->name, "operation",
+                     result->benchmark->operation, "rounds", (int)result->rounds, "elapsed",
+                     result->elapsed, "target", target_json(result), "entrants", entrants);
 }
 
 void write_json(FILE *file, const struct result *results, size_t count)

@@ -209,6 +209,6 @@ const struct benchmark solver_cases[] = {
      LAUNCHES,
      1,
      0.5,
-     {.cuda = 1 / 1.3}},
+     {.cuda = 1}},
     {0},
 };
