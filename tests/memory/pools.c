@@ -42,6 +42,26 @@ static void freed_memory_is_reused_without_the_driver(void **state)
     assert_int_equal(pool_of(device, GPC_MEMORY_DEVICE).driver_allocations, 2);
 }
 
+static void a_loop_of_awkward_sizes_settles_down(void **state)
+{
+    enum {
+        SIZE = 2 * MIB + 100 * KIB,
+        COUNT = 100
+    };
+    gpc_device *device = fresh_device();
+    assert_ok(gpc_pool_set_cache_limit(device, GPC_MEMORY_DEVICE, SIZE_MAX));
+    void *blocks[COUNT];
+    for (int round = 0; round < 100; round++) {
+        for (size_t index = 0; index < COUNT; index++)
+            blocks[index] = alloc(device, SIZE);
+        for (size_t index = 0; index < COUNT; index++)
+            release(device, blocks[index]);
+    }
+    gpc_pool_info info = pool_of(device, GPC_MEMORY_DEVICE);
+    assert_in_range(info.reserved, (size_t)SIZE * COUNT, (size_t)SIZE * COUNT * 5 / 4);
+    assert_in_range(info.driver_allocations, 1, COUNT / 2);
+}
+
 static void trimming_keeps_what_is_asked_and_what_is_live(void **state)
 {
     gpc_device *device = fresh_device();
@@ -185,6 +205,7 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         TEST(statistics_follow_allocations),
         TEST(freed_memory_is_reused_without_the_driver),
+        TEST(a_loop_of_awkward_sizes_settles_down),
         TEST(trimming_keeps_what_is_asked_and_what_is_live),
         TEST(the_cache_limit_bounds_unused_memory),
         TEST(a_small_request_does_not_pin_a_huge_block),

@@ -12,6 +12,9 @@ enum {
     SMALL_REQUEST = 256 << 10,
     /* A pool grows by this fraction of itself, so that the ends of slabs waste little. */
     GROWTH_DIVISOR = 8,
+    SHEDDING_INTERVAL = 2048, /* frees */
+    SLACK_DIVISOR = 5,
+    SMALL_POOL = 32 << 20,
     MAX_GROWTH = 1 << 30,
     MIN_CACHE_LIMIT = 256 << 20,
     CACHE_DIVISOR = 8,
@@ -60,18 +63,43 @@ void pool_clear(struct pool *pool)
     pthread_mutex_destroy(&pool->release_lock);
 }
 
+/* The most that is worth keeping reserved for a peak. The pages are for both sizes of request. */
+static uint64_t allowance(uint64_t peak)
+{
+    return max_u64(peak + peak / SLACK_DIVISOR,
+                   min_u64(peak + 2 * (uint64_t)DRIVER_PAGE, SMALL_POOL));
+}
+
+/* Dooms the empty slabs that the cache limit, or `allowed` bytes in all, has no room for. */
+static void shed_excess(struct pool *pool, uint64_t allowed)
+{
+    uint64_t occupied = pool->info.reserved - pool_empty_bytes(pool);
+    reservations_shed(pool, min_u64(pool->info.cache_limit, allowed - min_u64(allowed, occupied)));
+    reservations_release_later(pool);
+}
+
+/* Rarely, or a loop that needs more than its allowance would go to the driver every time. */
+static COLD void shed_after_free(struct pool *pool)
+{
+    uint64_t before = pool->info.reserved;
+    bool due = pool->frees_since_shedding >= SHEDDING_INTERVAL;
+    shed_excess(pool, due ? allowance(pool->info.peak_used) : UINT64_MAX);
+    if (pool->info.reserved != before || before <= allowance(pool->info.peak_used))
+        pool->frees_since_shedding = 0;
+}
+
 static void give_back(struct pool *pool, struct allocation *allocation)
 {
     struct reservation *reservation = reservation_of(allocation);
     if (UNLIKELY(reservation->dedicated)) {
         reservation_doom(pool, reservation);
-    } else {
-        heap_give(reservation->heap, &allocation->chunk);
-        if (LIKELY(pool_empty_bytes(pool) <= pool->info.cache_limit))
-            return;
-        reservations_shed(pool, pool->info.cache_limit);
+        reservations_release_later(pool);
+        return;
     }
-    reservations_release_later(pool);
+    heap_give(reservation->heap, &allocation->chunk);
+    if (UNLIKELY(++pool->frees_since_shedding >= SHEDDING_INTERVAL ||
+                 pool_empty_bytes(pool) > pool->info.cache_limit))
+        shed_after_free(pool);
 }
 
 /* What the allocation adds to the statistics. */
@@ -184,6 +212,17 @@ static struct chunk *take_from_queue(struct pool *pool, const struct heap *heap,
     return &best->chunk;
 }
 
+static uint64_t slab_size_for(uint64_t size, uint64_t occupied, uint64_t allowed)
+{
+    uint64_t growth = min_u64(occupied / GROWTH_DIVISOR, MAX_GROWTH);
+    growth = min_u64(growth, allowed - min_u64(allowed, occupied));
+    uint64_t slab = max_u64(align_up(size, DRIVER_PAGE), growth / DRIVER_PAGE * DRIVER_PAGE);
+    /* More of the same size are likely to follow, and should leave little of it over. */
+    while (slab % size > slab / GROWTH_DIVISOR && slab < occupied / 2)
+        slab += DRIVER_PAGE;
+    return slab;
+}
+
 static struct reservation_request plan_growth(struct pool *pool, struct heap *heap, uint64_t size,
                                               uint64_t flags)
 {
@@ -196,14 +235,12 @@ static struct reservation_request plan_growth(struct pool *pool, struct heap *he
         return request;
 
     /* None of the empty slabs will do, so they go unless the pool is small for its peak. */
-    uint64_t peak = max_u64(pool->info.peak_used, pool->info.used + pool->info.pending + size);
+    uint64_t allowed =
+        allowance(max_u64(pool->info.peak_used, pool->info.used + pool->info.pending + size));
     uint64_t occupied = pool->info.reserved - pool_empty_bytes(pool);
-    uint64_t growth = size < SMALL_REQUEST ? 0 : min_u64(occupied / GROWTH_DIVISOR, MAX_GROWTH);
-    request.size = max_u64(pages, growth / DRIVER_PAGE * DRIVER_PAGE);
+    request.size = size < SMALL_REQUEST ? pages : slab_size_for(size, occupied, allowed);
     request.dedicated = false;
-    uint64_t allowed = peak + peak / GROWTH_DIVISOR + 2 * (uint64_t)DRIVER_PAGE;
-    reservations_shed(pool, allowed - min_u64(allowed, occupied + request.size));
-    reservations_release_later(pool);
+    shed_excess(pool, allowed - min_u64(allowed, request.size));
     return request;
 }
 

@@ -53,6 +53,7 @@ struct pool {
     gpc_pool_info info;
     struct list pending; /* oldest first */
     struct list reservations, doomed, spare;
+    uint64_t frees_since_shedding;
     bool sweep_deferred;  /* `sweep` is waiting for the horizon */
     bool release_posted;  /* `release` is waiting for a worker */
     struct garbage sweep; /* reclaims what is pending even if nothing is allocated again */
