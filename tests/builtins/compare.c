@@ -60,10 +60,9 @@ static void read_operands(struct item *item, const char *input)
 /* PoCL gives these the wrong zero, or goes wrong when any component is very large or small. */
 static bool fails_at_the_edges(const struct entry *entry)
 {
-    static const char *const names[] = {"atanpi",   "cos",      "cospi",  "fract",    "half_cos",
-                                        "half_sin", "half_tan", "lgamma", "lgamma_r", "normalize",
-                                        "pow",      "sin",      "sincos", "sinpi",    "tan",
-                                        "tanpi",    "tgamma"};
+    static const char *const names[] = {
+        "atanpi",   "cos",       "cospi", "fract",  "half_cos", "half_sin", "half_tan", "lgamma",
+        "lgamma_r", "normalize", "sin",   "sincos", "sinpi",    "tan",      "tanpi",    "tgamma"};
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (strcmp(entry->name, names[i]) == 0)
             return !uses_the_prelude();

@@ -30,6 +30,12 @@ static number next_after(const struct lane *lane, number a, number b)
     return round_to(lane->type, nextafterl(a, b), a < b ? UPWARD : DOWNWARD);
 }
 
+/* glibc's powl() gives infinity for -infinity to the power of -2^63. */
+static number power(number a, number b)
+{
+    return isinf(a) ? pow((double)a, (double)b) : powl(a, b);
+}
+
 static number power_of_positive(number a, number b)
 {
     /* The cases without a value are those of exp(b * log(a)). */
@@ -85,7 +91,7 @@ static number reduced_precision(struct lane *lane, number a, number b, number va
 /* The native_ functions have no bound. Three digits near 1 show that each is the right function. */
 static number native(struct lane *lane, number a, number b, number value)
 {
-    bool near = a > 0.05L && a < 1.4L && fabsl(b) < 4;
+    bool near = a > 0.05L && a < 1.4L && fabsl(b) < 4 && is_moderate(lane, b);
     return only_if(lane, near, within(lane, 8192, 1, value));
 }
 
@@ -136,7 +142,7 @@ static number native(struct lane *lane, number a, number b, number value)
     LIBRARY_2(ROW, copysign, 0, 0)                                                                 \
     LIBRARY_2(ROW, fmod, 0, 0)                                                                     \
     LIBRARY_2(ROW, hypot, 2, 4)                                                                    \
-    LIBRARY_2(ROW, pow, 4, 16)                                                                     \
+    MATHS_ROW(ROW, pow, "T:TT", power(a, b), 4, 16)                                                \
     LIBRARY_2(ROW, remainder, 0, 0)                                                                \
     MATHS_ROW(ROW, acospi, "T:T", acosl(a) / M_PIl, 2, 5)                                          \
     MATHS_ROW(ROW, asinpi, "T:T", asinl(a) / M_PIl, 2, 5)                                          \

@@ -85,14 +85,20 @@ template <class V> __CL_FUNCTION auto normalize(V given)
     using W = __shaped<T, __width<V>>;
     W v = __recast<T>(given);
     T squares = dot(v, v), scale = __rescaling(squares);
-    if (scale != 1) {
-        v *= scale;
+    if (scale == 1)
+        return __recast<__real_of<V>>(v * rsqrt(squares));
+
+    W scaled = v * scale;
+    squares = dot(scaled, scaled);
+    if (isinf(squares)) {
         /* Infinite components share the whole length between them. */
-        if (isinf(dot(v, v)))
-            v = copysign(select(W(0), W(1), isinf(v)), v);
-        squares = dot(v, v) == 0 ? T(1) : dot(v, v);
+        v = copysign(select(W(0), W(1), isinf(v)), v);
+        v *= rsqrt(dot(v, v));
+    } else if (squares != 0) {
+        /* Scaling down comes last, or it would flush the small components. */
+        v = scale > 1 ? scaled * rsqrt(squares) : v * rsqrt(squares) * scale;
     }
-    return __recast<__real_of<V>>(v * rsqrt(squares));
+    return __recast<__real_of<V>>(v);
 }
 
 //: fast_length

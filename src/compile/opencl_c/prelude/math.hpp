@@ -43,7 +43,6 @@ __CL_LIBRARY_1(tanh)
 __CL_LIBRARY_1(tgamma)
 __CL_LIBRARY_1(trunc)
 __CL_LIBRARY_2(atan2)
-__CL_LIBRARY_2(copysign)
 __CL_LIBRARY_2(fdim)
 __CL_LIBRARY_2(fmax)
 __CL_LIBRARY_2(fmin)
@@ -51,6 +50,9 @@ __CL_LIBRARY_2(fmod)
 __CL_LIBRARY_2(hypot)
 __CL_LIBRARY_2(pow)
 __CL_LIBRARY_2(remainder)
+
+/* On the bits, since widening a half loses the sign of a NaN. */
+__CL_REAL(copysign, (E x, E y), __mix_bits(y, x, __reinterpret<E>(__highest<__signed_like<E>>)))
 
 //: __pi
 constexpr double __pi = 3.141592653589793;

@@ -100,11 +100,12 @@ __CL_FUNCTION __vector<T, 4> __load_texel(const __image<D> &image, int4 at)
                  : ::__ockl_image_load_3D(object, {at.x, at.y, at.z, 0}));
 }
 #else
-/* No wait orders a texture read, so a kernel that has one never starts early. */
+/* The texel's centre is given in floats, since a 1D array cannot be read by integer position. No
+ * wait orders a texture read, so a kernel that has one never starts early. */
 #define __CL_TEXTURE_FETCH(shape, place)                                                           \
-    asm("tex." shape ".v4.u32.s32 {%0, %1, %2, %3}, [%4, " place "];"                              \
+    asm("tex." shape ".v4.u32.f32 {%0, %1, %2, %3}, [%4, " place "];"                              \
         : "=r"(bits.x), "=r"(bits.y), "=r"(bits.z), "=r"(bits.w)                                   \
-        : "l"(image.texture), "r"(at.x), "r"(at.y), "r"(at.z))
+        : "l"(image.texture), "f"(at.x + 0.5f), "f"(at.y + 0.5f), "f"(at.z + 0.5f))
 
 /* The texture's format, not the instruction's type, decides what the 32 bits hold. */
 template <class T, int D>
