@@ -1,8 +1,49 @@
-if not have_cuda or hip_on_nvidia
+# Each program here runs on the stand-ins of both backends.
+stand_in_programs = {}
+if hip_on_nvidia
   subdir_done()
 endif
 
-stand_in_args = cuda_args + '-Wno-unused-parameter'
+loading_program = executable('loading', 'loading.c', dependencies: support_dep)
+if not have_cuda
+  subdir_done()
+endif
 
-# Alone in its folder, so that a program can also be given it through LD_LIBRARY_PATH.
+# Each is alone in its folder, so that a program can be given it through LD_LIBRARY_PATH.
+stand_in_args = cuda_args + '-Wno-unused-parameter'
 subdir('driver')
+subdir('old_driver')
+
+foreach name : ['calls', 'contexts', 'faults', 'graphs', 'launches', 'memory', 'timing']
+  program = executable(
+    name,
+    [name + '.c', 'harness.c'],
+    c_args: cuda_args,
+    dependencies: [sweep_dep, support_dep],
+    export_dynamic: true,
+    include_directories: internal_includes,
+    link_with: cuda_stand_in,
+  )
+  stand_in_programs += {name: program}
+  suites = name == 'faults' ? ['cuda', 'faults'] : 'cuda'
+  test('cuda-' + name, program, env: {'GPUCOMPUTE_BACKEND': 'cuda'}, suite: suites, timeout: 120)
+endforeach
+
+# By the name of the case: the folder of the driver, what its cuInit gives, and the reason.
+foreach name, case : {
+  'stub': ['driver', '34', 'libcuda.so.1 is the toolkit\'s stub'],
+  'no-device': ['driver', '100', 'no device'],
+  'mismatch': ['driver', '803', 'CUDA_ERROR_SYSTEM_DRIVER_MISMATCH'],
+  'old': ['old_driver', '0', 'libcuda.so.1 is too old'],
+}
+  settings = environment({'GPUCOMPUTE_BACKEND': '', 'STAND_IN_INIT_RESULT': case[1]})
+  settings.prepend('LD_LIBRARY_PATH', meson.current_build_dir() / case[0])
+  test(
+    'cuda-loading-' + name,
+    loading_program,
+    args: ['cuda', case[2]],
+    depends: [cuda_stand_in, cuda_old_driver],
+    env: settings,
+    suite: 'cuda',
+  )
+endforeach

@@ -2,6 +2,46 @@ if not have_hip or hip_on_nvidia
   subdir_done()
 endif
 
-if have_cuda
-  subdir('driver')
+# The real runtime, with its devices hidden should there be any. It is opened only if it has every
+# symbol that the backend needs.
+test(
+  'hip-loading-no-device',
+  loading_program,
+  args: ['hip', 'no device'],
+  env: {'GPUCOMPUTE_BACKEND': '', 'ROCR_VISIBLE_DEVICES': '-1'},
+  suite: 'hip',
+)
+
+programs = []
+foreach entry : conformance_programs
+  programs += entry['program']
+endforeach
+test(
+  'hip-kernels',
+  executable('kernels', 'kernels.c', dependencies: support_dep),
+  args: [have_cuda ? 'gfx90a,sm_90' : 'gfx90a', programs],
+  env: {'GPUCOMPUTE_BACKEND': 'cpu', 'GPUCOMPUTE_TEST_SECONDS': '600'},
+  suite: 'hip',
+  timeout: 600,
+)
+
+if not have_cuda
+  subdir_done()
 endif
+
+subdir('driver')
+foreach name, program : stand_in_programs
+  # The versions differ in how memory is named and shared, and 5.2 has no native graphs.
+  foreach major : name in ['calls', 'memory'] ? ['5', '7'] : ['6']
+    settings = environment({'GPUCOMPUTE_BACKEND': 'hip', 'STAND_IN_ROCM': major})
+    settings.prepend('LD_LIBRARY_PATH', hip_stand_in_folder)
+    test(
+      'hip-@0@ as ROCm @1@'.format(name, major),
+      program,
+      depends: hip_stand_in,
+      env: settings,
+      suite: name == 'faults' ? ['hip', 'faults'] : 'hip',
+      timeout: 120,
+    )
+  endforeach
+endforeach

@@ -23,6 +23,8 @@ struct native_device {
     int ordinal;
     /* Of a CUDA context: it is the primary one, the caller gave it away, it was retained here. */
     bool primary, owned, retained;
+    /* Of a HIP device: the process has no other, so it need not be asked which is current. */
+    bool alone;
     struct device_description description;
     struct device_clock clock;
 };

@@ -6,6 +6,9 @@ gpc_status hip_context_acquire(struct native_device *device, const gpc_native_de
 {
     if (native && native->context)
         return error_set(GPC_ERROR_INVALID_ARGUMENT, "a HIP device has no context to wrap");
+    int count;
+    TRY(CALL(device_count, &count));
+    device->alone = count == 1;
     device->context = device->ordinal;
     return GPC_OK;
 }

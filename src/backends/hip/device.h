@@ -15,6 +15,8 @@ extern _Thread_local bool hip_thread_has_device;
 static inline gpc_status enter(const struct native_device *device, struct scope *scope)
 {
     scope->restore = -1;
+    if (device->alone && hip_thread_has_device)
+        return GPC_OK;
     int current;
     TRY(CALL(get_current, &current));
     if (LIKELY(current == device->ordinal && hip_thread_has_device))
