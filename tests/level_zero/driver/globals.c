@@ -1,33 +1,10 @@
 /* A module's variables. PoCL gives each kernel its own copy, so what the host finds here is one
  * more, with the initial value. That is exact for `constant` variables, which are all that OpenCL C
  * 1.2 has. */
-#include "pocl.h"
-
-#include <spirv/unified1/spirv.h>
+#include "instructions.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-enum {
-    HEADER_WORDS = 5
-};
-
-static SpvOp opcode(const uint32_t *instruction)
-{
-    return instruction[0] & SpvOpCodeMask;
-}
-
-static uint32_t length(const uint32_t *instruction)
-{
-    return instruction[0] >> SpvWordCountShift;
-}
-
-/* The instruction after `at`, or the first if that is NULL. NULL at the end. */
-static const uint32_t *next(const struct bytes *spirv, const uint32_t *at)
-{
-    at = at ? at + length(at) : (const uint32_t *)(void *)spirv->data + HEADER_WORDS;
-    return (const char *)at < spirv->data + spirv->size ? at : NULL;
-}
 
 /* The declaration of a type, a constant or a variable. */
 static const uint32_t *definition(const struct bytes *spirv, uint32_t id)

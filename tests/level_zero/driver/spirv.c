@@ -1,5 +1,5 @@
 /* SPIR-V to a PoCL program, by way of spirv-link, llvm-spirv and llvm-link. */
-#include "pocl.h"
+#include "instructions.h"
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
@@ -122,7 +122,13 @@ static bool translate(const struct bytes *spirv, struct bytes *bitcode, struct b
         return true;
     }
 
-    struct scratch input = scratch_create(spirv->data, spirv->size);
+    /* PoCL must inline every function that asks for a work-item's position. */
+    struct bytes inlinable = bytes_copy(spirv->data, spirv->size);
+    for (const uint32_t *at = NULL; (at = next(&inlinable, at));)
+        if (opcode(at) == SpvOpFunction)
+            ((uint32_t *)at)[3] &= ~(uint32_t)SpvFunctionControlDontInlineMask;
+    struct scratch input = scratch_create(inlinable.data, inlinable.size);
+    free(inlinable.data);
     char *arguments[] = {LLVM_SPIRV, "-r", "--spirv-target-env=CL1.2", "-o", "-", input.path, NULL};
     bool done = run_tool(arguments, bitcode, log) && add_missing_builtins(bitcode, log);
     close(input.file);
