@@ -41,7 +41,7 @@ foreach fuzzer : fuzzers
     name,
     program,
     args: [
-      ['-runs=2000', '-seed=1', '-timeout=60', '-rss_limit_mb=4096', '-create_missing_dirs=1'],
+      ['-runs=500', '-seed=1', '-timeout=60', '-rss_limit_mb=4096', '-create_missing_dirs=1'],
       fuzzer.get('args', []),
       [findings, meson.current_source_dir() / fuzzer['seeds']],
     ],

@@ -8,7 +8,11 @@ struct view {
     constant char *text;
 };
 
+#ifdef __SPIR__ /* Intel's compiler crashes without the length */
+extern constant int declared_early[2];
+#else
 extern constant int declared_early[];
+#endif
 constant int base = 3;
 constant float scale = 1.5f;
 constant float doubled = scale * 2;

@@ -41,7 +41,10 @@ CASE(scalars)
     CHECK(colour - 6 > 0 && WIDE > 0 && sizeof(enum colour) == 4);
 
     bool flag = zero;
-    CHECK(flag++ == 0 && flag == 1 && ++flag == 1 && --flag == 0 && (bool)0.5f == true);
+    CHECK(flag++ == 0 && flag == 1 && ++flag == 1 && (bool)0.5f == true);
+#ifndef __SPIR__ /* Intel's compiler crashes on it */
+    CHECK(--flag == 0);
+#endif
 
     int calls = 0;
     CHECK((count_call(&calls, 3) ?: 7) == 3 && (zero ?: 7) == 7 && calls == 1);

@@ -28,6 +28,8 @@ CASE(vector_literals)
     CHECK_ALL((int2)(zero < 1), 1);
     CHECK_ALL((int2)((bool)one), 1);
     CHECK_ALL((int2)(bool)one, -1);
+    CHECK_ALL(2 * (float4)(a + a), 4 * a);
+    CHECK((float4)(a + a).y == 4);
     CHECK_ALL(twice(one), 2);
     CHECK_ALL(twice(fmin(a, 2.0f)), (float4)(2, 4, 4, 4));
     float4 braced = {one, 2, a.zw}, all_same = 3, list[2] = {1, 2};

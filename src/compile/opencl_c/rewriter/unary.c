@@ -113,7 +113,7 @@ static struct expression *apply_arithmetic(struct parser *parser, const struct t
              type_spell(parser->unit, type));
     struct expression *result = expression_new(
         parser, operation, negates ? truth_type(parser, type) : promoted_type(type),
-        COMPOSE(operation[1].kind == TOKEN_PUNCTUATOR ? "%t %t" : "%t%t",
+        COMPOSE(negates || operation[1].kind == TOKEN_NUMBER ? "%t%t" : "%t %t",
                 text_at(parser->unit, operation, operation->word->text), operand->text));
     result->is_truth = negates && !type_may_be_vector(type);
     result->value = value_of_unary(operation, operand);

@@ -167,6 +167,15 @@ void vector_make_target(struct parser *parser, struct expression *selected)
     write_selection(parser, selection, true);
 }
 
+static struct expression *from_one_part(struct parser *parser, struct expression *part,
+                                        const struct type *type)
+{
+    part->text = COMPOSE("(%t)", part->text);
+    if (!type_may_be_vector(part->type))
+        part = cast_to(parser, part, type->target);
+    return cast_to(parser, part, type);
+}
+
 struct expression *parse_vector_parts(struct parser *parser, const struct type *type,
                                       const char *closing)
 {
@@ -179,9 +188,7 @@ struct expression *parse_vector_parts(struct parser *parser, const struct type *
             break;
         struct expression *part = as_value(parser, parse_assignment(parser));
         if (!components && !braced && parser_accept(parser, ")"))
-            return cast_to(
-                parser, type_may_be_vector(part->type) ? part : cast_to(parser, part, type->target),
-                type);
+            return from_one_part(parser, part, type);
         if (!type_may_be_vector(part->type))
             part = cast_to(parser, part, type->target);
         else if (part->type->target && !type_same(part->type->target, type->target))
