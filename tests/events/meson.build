@@ -24,6 +24,7 @@ foreach name : [
     'suite': 'events',
     'name': name,
     'sources': files(name + '.c'),
+    'c_args': '-DSANITIZED=@0@'.format((get_option('b_sanitize') != 'none').to_int()),
     'dependencies': [work_dep, name == 'trace' ? dependency('jansson') : []],
   }
 endforeach

@@ -1,9 +1,11 @@
 /* Callbacks, file descriptors, waits with a time limit, and the end of a context. */
 #include "work.h"
 
+#include <glob.h>
+#include <limits.h>
 #include <poll.h>
 #include <stdio.h>
-#include <time.h>
+#include <string.h>
 #include <unistd.h>
 
 struct seen {
@@ -155,6 +157,47 @@ static void waiting_for_all_outlasts_a_failure_and_then_reports_it(void **state)
     assert_ok(gpc_event_wait_all(NULL, GPC_FOREVER));
 }
 
+/* How often the library's own threads have been on a CPU. */
+static long library_wakeups(void)
+{
+    long total = 0;
+    glob_t threads;
+    assert_int_equal(glob("/proc/self/task/*/status", 0, NULL, &threads), 0);
+    for (size_t i = 0; i < threads.gl_pathc; i++) {
+        FILE *status = fopen(threads.gl_pathv[i], "r");
+        char line[256];
+        bool ours = status && fgets(line, sizeof line, status) && strstr(line, "\tgpucompute");
+        while (ours && fgets(line, sizeof line, status)) {
+            if (strstr(line, "ctxt_switches:"))
+                total += strtol(strchr(line, ':') + 1, NULL, 10);
+            if (strstr(line, "State:\tR"))
+                total = LONG_MIN;
+        }
+        if (status)
+            fclose(status);
+    }
+    globfree(&threads);
+    return total;
+}
+
+/* A thread that went on polling would keep this from ever ending. */
+static void the_threads_of_an_idle_context_fall_asleep(void **state)
+{
+    uint32_t *word = words_on(fixture.device, 1);
+    atomic_int count = 0;
+    assert_ok(enqueue_stir(fixture.queue, word, word, SLOW, NULL, NULL));
+    assert_ok(gpc_enqueue_host_task(fixture.queue, count_task, &count, NULL, NULL));
+    assert_ok(gpc_queue_finish(fixture.queue));
+    assert_ok(gpc_enqueue_marker(fixture.queue, GPC_AFTER(test_user_event()), NULL));
+    long before, after = library_wakeups();
+    do {
+        before = after;
+        poll(NULL, 0, 50);
+        after = library_wakeups();
+    } while (after < 0 || after != before);
+    assert_int_equal(count, 1);
+}
+
 struct ending {
     sem_t *ended, *go;
     gpc_queue *queue;
@@ -257,6 +300,7 @@ int main(int argc, char **argv)
         TEST(a_descriptor_becomes_readable_when_its_event_ends),
         TEST(waiting_for_any_names_the_event_that_ended),
         TEST(waiting_for_all_outlasts_a_failure_and_then_reports_it),
+        TEST(the_threads_of_an_idle_context_fall_asleep),
         TEST(the_last_release_waits_for_work_then_calls_back_latest_first),
         TEST(a_host_task_can_drop_the_last_reference_to_its_context),
         TEST(a_callback_that_retains_its_event_keeps_the_context),

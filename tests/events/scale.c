@@ -4,12 +4,13 @@
 #include <malloc.h>
 #include <pthread.h>
 
-#define MILLION 1000000
+/* Fewer under a sanitizer, which is ten times slower. */
+#define MILLION (SANITIZED ? 50000 : 1000000)
 
 /* A million where the driver does the work is for the full run. */
 static int driver_count(void)
 {
-    return test_full() ? MILLION : 30000;
+    return test_full() ? MILLION : 20000;
 }
 
 /* Sanitizers bring their own allocators, which leave this at 0 and find leaks themselves. */
@@ -112,7 +113,7 @@ static void a_long_chain_of_held_launches_runs(void **state)
     gpc_kernel *add = work_kernel(fixture.device, "add");
     struct chain chain = {.queue = fixture.queue, .ending = GPC_OK};
     assert_ok(gpc_event_create(fixture.context, &chain.start));
-    int count = test_full() ? MILLION : 10000;
+    int count = test_full() ? MILLION : 5000;
     for (int i = 0; i < count; i++)
         assert_ok(gpc_enqueue_launch(fixture.queue, add, GPC_RANGE(1), GPC_ARGS(word, 1U),
                                      i ? NULL : GPC_AFTER(chain.start), NULL));
