@@ -14,8 +14,8 @@ enum {
 }; /* a case's size */
 enum {
     GROUP = 256,
-    BATCH = 20,
-    MAX_BATCHES = 200
+    BATCH = 50,
+    MAX_BATCHES = 100
 };
 enum {
     START,

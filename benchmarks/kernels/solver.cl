@@ -26,6 +26,15 @@ double partial(global const double *dot)
     return get_local_id(0) < get_num_groups(0) ? dot[get_local_id(0)] : 0.0;
 }
 
+/* Of two dot products. Like the kernels, it loads all that it needs before the first barrier. */
+double quotient(global const double *above, global const double *below, local double *first,
+                local double *second)
+{
+    double numerator = partial(above), denominator = partial(below);
+    numerator = group_sum(numerator, first);
+    return numerator / group_sum(denominator, second);
+}
+
 kernel void start(global double *x, global double *r, global double *p, global const double *b,
                   global double *rr)
 {
@@ -57,10 +66,10 @@ kernel void descend(global double *x, global double *r, global const double *p,
 {
     local double sums[3][GROUP];
     uint i = get_global_id(0);
-    double alpha = group_sum(partial(rr), sums[0]);
-    alpha /= group_sum(partial(pq), sums[1]);
-    double residual = r[i] - alpha * q[i];
-    x[i] += alpha * p[i];
+    double xi = x[i], ri = r[i], pi = p[i], qi = q[i];
+    double alpha = quotient(rr, pq, sums[0], sums[1]);
+    double residual = ri - alpha * qi;
+    x[i] = xi + alpha * pi;
     r[i] = residual;
     double sum = group_sum(residual * residual, sums[2]);
     if (get_local_id(0) == 0)
@@ -72,7 +81,6 @@ kernel void turn(global double *p, global const double *r, global const double *
 {
     local double sums[2][GROUP];
     uint i = get_global_id(0);
-    double beta = group_sum(partial(next_rr), sums[0]);
-    beta /= group_sum(partial(rr), sums[1]);
-    p[i] = r[i] + beta * p[i];
+    double ri = r[i], pi = p[i];
+    p[i] = ri + quotient(next_rr, rr, sums[0], sums[1]) * pi;
 }

@@ -23,6 +23,14 @@ static __device__ double partial(const double *dot)
     return threadIdx.x < gridDim.x ? dot[threadIdx.x] : 0.0;
 }
 
+static __device__ double quotient(const double *above, const double *below, double *first,
+                                  double *second)
+{
+    double numerator = partial(above), denominator = partial(below);
+    numerator = group_sum(numerator, first);
+    return numerator / group_sum(denominator, second);
+}
+
 extern "C" __global__ void start(double *x, double *r, double *p, const double *b, double *rr)
 {
     __shared__ double sums[GROUP];
@@ -52,10 +60,10 @@ extern "C" __global__ void descend(double *x, double *r, const double *p, const 
 {
     __shared__ double sums[3][GROUP];
     unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
-    double alpha = group_sum(partial(rr), sums[0]);
-    alpha /= group_sum(partial(pq), sums[1]);
-    double residual = r[i] - alpha * q[i];
-    x[i] += alpha * p[i];
+    double xi = x[i], ri = r[i], pi = p[i], qi = q[i];
+    double alpha = quotient(rr, pq, sums[0], sums[1]);
+    double residual = ri - alpha * qi;
+    x[i] = xi + alpha * pi;
     r[i] = residual;
     double sum = group_sum(residual * residual, sums[2]);
     if (threadIdx.x == 0)
@@ -66,7 +74,6 @@ extern "C" __global__ void turn(double *p, const double *r, const double *rr, co
 {
     __shared__ double sums[2][GROUP];
     unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
-    double beta = group_sum(partial(next_rr), sums[0]);
-    beta /= group_sum(partial(rr), sums[1]);
-    p[i] = r[i] + beta * p[i];
+    double ri = r[i], pi = p[i];
+    p[i] = ri + quotient(next_rr, rr, sums[0], sums[1]) * pi;
 }
