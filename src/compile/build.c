@@ -5,6 +5,7 @@
 #include "base/log.h"
 #include "compile/cache.h"
 #include "compile/compilers/compiler.h"
+#include "compile/includes.h"
 #include "compile/target.h"
 
 #include <inttypes.h>
@@ -75,22 +76,53 @@ static gpc_status make_key(const struct build *build, struct digest *key)
     return GPC_OK;
 }
 
+/* NVRTC refuses a byte-order mark in a file that it reads. So if one has that, it is given them all
+ * from memory, where they go by name alone. */
+static gpc_status list_headers(const struct build *build, const struct includes *includes,
+                               struct source_file **headers, size_t *count)
+{
+    size_t given = *count = build->input->desc->header_count;
+    *headers = calloc(given + includes->names.count + 1, sizeof **headers);
+    if (!*headers)
+        return error_no_memory();
+    memcpy(*headers, build->input->headers, given * sizeof **headers);
+    if (build->target->family != TARGET_NVIDIA || !includes->has_mark || includes->is_ambiguous)
+        return GPC_OK;
+
+    for (size_t i = 0; i < includes->names.count; i++) {
+        const char *name = includes->names.items[i], *text = includes->texts.items[i];
+        size_t same = 0;
+        while (same < given && strcmp((*headers)[same].name, name) != 0)
+            same++;
+        if (same == given)
+            (*headers)[(*count)++] = (struct source_file){name, text, strlen(text)};
+    }
+    return GPC_OK;
+}
+
 static gpc_status compile_cxx(struct build *build, struct program *program)
 {
     const struct input *input = build->input;
     struct job job = {
         .target = build->target,
         .source = {input->name, input->code.data, input->code.size},
-        .headers = input->headers,
-        .header_count = input->desc->header_count,
         .options = words_view(&input->options),
         .option_count = input->options.count,
         .name_expressions = input->desc->name_expressions,
         .name_expression_count = input->desc->name_expression_count,
         .relocatable = input->relocatable,
     };
-    TRY(dependencies_scan(&build->dependencies, input));
-    TRY(build->compiler->compile(build->compiler, &job, program));
+    struct includes includes = {0};
+    struct source_file *headers = NULL;
+    gpc_status status = includes_scan(input, &includes, &build->dependencies);
+    if (status == GPC_OK)
+        status = list_headers(build, &includes, &headers, &job.header_count);
+    job.headers = headers;
+    if (status == GPC_OK)
+        status = build->compiler->compile(build->compiler, &job, program);
+    free(headers);
+    includes_clear(&includes);
+    TRY(status);
     /* The compiler may have read a file after it changed. */
     build->dependencies.incomplete |= !dependencies_are_current(&build->dependencies);
     return program_name_kernels(program);

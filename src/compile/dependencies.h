@@ -2,7 +2,6 @@
 #ifndef COMPILE_DEPENDENCIES_H
 #define COMPILE_DEPENDENCIES_H
 
-#include "compile/input.h"
 #include "compile/seal.h"
 
 /* A file that is absent counts too: if it appeared, #include would find it first. */
@@ -23,9 +22,5 @@ gpc_status dependencies_add(struct dependencies *list, const char *path, const c
                             size_t size);
 bool dependencies_are_current(const struct dependencies *list);
 void dependencies_clear(struct dependencies *list);
-
-/* NVRTC and hiprtc do not say what they read, so this adds all that a C++ source might, whatever
- * its conditionals do. The compiler's own headers are left to its identity. */
-gpc_status dependencies_scan(struct dependencies *list, const struct input *input);
 
 #endif

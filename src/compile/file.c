@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static int read_all(int file, struct writer *contents)
+int file_read_open(int file, struct writer *contents)
 {
     char chunk[16384];
     for (;;) {
@@ -40,7 +40,7 @@ static int read_path(const char *path, bool only_regular, struct writer *content
     else if ((uint64_t)info.st_size > FILE_SIZE_LIMIT)
         error = EFBIG;
     else
-        error = read_all(file, contents);
+        error = file_read_open(file, contents);
     close(file);
 
     if (error) {

@@ -13,4 +13,7 @@ int file_read(const char *path, struct writer *contents);
 /* The same, but anything other than a regular file is ENOENT, so that it cannot block. */
 int file_read_regular(const char *path, struct writer *contents);
 
+/* Appends the rest of an open file. Gives 0 or an errno value. */
+int file_read_open(int file, struct writer *contents);
+
 #endif

@@ -99,8 +99,8 @@ static gpc_status convert_utf16(struct input *input)
 /* Editors put a byte-order mark first, `sizeof` counts a NUL and DOS ends a file with Ctrl-Z. */
 static struct reader trim_text(struct reader text)
 {
-    while (reader_starts_with(text, "\xef\xbb\xbf"))
-        read_bytes(&text, 3);
+    while (reader_starts_with(text, BYTE_ORDER_MARK))
+        read_bytes(&text, strlen(BYTE_ORDER_MARK));
     while (text.size && (text.data[text.size - 1] == '\0' || text.data[text.size - 1] == '\x1a'))
         text.size--;
     return text;

@@ -8,6 +8,8 @@
 
 #include <gpucompute/module.h>
 
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
 enum input_kind {
     INPUT_OPENCL_C,
     INPUT_CXX,

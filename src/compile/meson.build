@@ -1,35 +1,41 @@
 # Only its header is used, with every function inline.
 source_deps += dependency('libxxhash').partial_dependency(compile_args: true, includes: true)
 
-sources += files(
-  'build.c',
+# These read bytes that may be damaged, and are fuzzed.
+binary_readers = files(
   'bundle.c',
   'bytes.c',
-  'cache.c',
   'cache_entry.c',
-  'compile.c',
-  'dependencies.c',
-  'file.c',
-  'input.c',
   'program.c',
-  'seal.c',
   'target.c',
   'token.c',
-  'words.c',
-  'compilers/comgr.c',
-  'compilers/compiler.c',
-  'compilers/hiprtc.c',
-  'compilers/nvjitlink.c',
-  'compilers/nvrtc.c',
-  'compilers/ocloc.c',
-  'compilers/rtc.c',
   'formats/code_object.c',
   'formats/cubin.c',
   'formats/elf_file.c',
   'formats/formats.c',
   'formats/msgpack.c',
+  'formats/pocl.c',
   'formats/ptx.c',
   'formats/spirv.c',
   'formats/spirv_module.c',
+)
+sources += binary_readers + files(
+  'build.c',
+  'cache.c',
+  'compile.c',
+  'dependencies.c',
+  'file.c',
+  'includes.c',
+  'input.c',
+  'seal.c',
+  'words.c',
+  'compilers/comgr.c',
+  'compilers/compiler.c',
+  'compilers/hiprtc.c',
+  'compilers/isolate.c',
+  'compilers/nvjitlink.c',
+  'compilers/nvrtc.c',
+  'compilers/ocloc.c',
+  'compilers/rtc.c',
 )
 subdir('opencl_c')

@@ -15,6 +15,8 @@ struct envelope {
     struct digest digest;
 };
 
+_Static_assert(sizeof(struct envelope) == SEAL_SIZE, "it has no padding");
+
 struct digest digest_of(const void *data, size_t size)
 {
     XXH128_hash_t hash = XXH3_128bits(data, size);

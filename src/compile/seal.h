@@ -17,6 +17,8 @@ static inline bool digest_equals(struct digest a, struct digest b)
     return a.low == b.low && a.high == b.high;
 }
 
+#define SEAL_SIZE 40
+
 struct seal {
     const char *name; /* for messages */
     char magic[9];

@@ -1,9 +1,10 @@
 /* AMD's code object manager, on which hiprtc is built. It knows the targets, and it links with no
  * device. */
 #include "base/error.h"
-#include "compile/compilers/compiler.h"
+#include "compile/compilers/amd.h"
 #include "compile/formats/formats.h"
 
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -35,8 +36,9 @@ static struct comgr {
     int (*set_options)(struct handle action, const char **options, size_t count);
     int (*set_logging)(struct handle action, bool logging);
     int (*act)(int kind, struct handle action, struct handle inputs, struct handle outputs);
-    struct compiler compiler;
 } api;
+
+static const char *const sonames[] = {"libamd_comgr.so.3", "libamd_comgr.so.2"};
 
 #define SYMBOL(name, member)                                                                       \
     {                                                                                              \
@@ -61,36 +63,38 @@ static const struct library_symbol symbols[] = {
     SYMBOL("do_action", act),
 };
 
-static gpc_status prepare(struct compiler *compiler)
+bool comgr_open_if_loaded(void)
 {
-    size_t major, minor;
-    api.version(&major, &minor);
-    compiler->major = (int)major;
-    snprintf(compiler->name, sizeof compiler->name, "comgr %d.%d", (int)major, (int)minor);
-    return GPC_OK;
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static bool is_open;
+    pthread_mutex_lock(&lock);
+    for (size_t i = 0; !is_open && i < COUNT_OF(sonames); i++) {
+        void *library = dlopen(sonames[i], RTLD_NOW | RTLD_NOLOAD);
+        is_open = library && library_resolve(library, symbols, COUNT_OF(symbols), &api) == GPC_OK;
+    }
+    bool result = is_open;
+    pthread_mutex_unlock(&lock);
+    return result;
 }
 
-/* The one that hiprtc uses is the one beside it. */
-static gpc_status open_beside(const struct compiler *hiprtc)
+gpc_status comgr_open_in(Lmid_t space, const struct compiler *hiprtc)
 {
-    struct words sonames = {0};
-    words_add(&sonames, "%s/libamd_comgr.so.3", hiprtc->folder);
-    words_add(&sonames, "%s/libamd_comgr.so.2", hiprtc->folder);
-    gpc_status status = words_check(&sonames);
-    if (status == GPC_OK) {
-        const char *const all[] = {sonames.items[0], sonames.items[1], "libamd_comgr.so.3",
-                                   "libamd_comgr.so.2", NULL};
-        struct compiler_spec spec = {all, symbols, COUNT_OF(symbols), prepare};
-        status = compiler_open(&api.compiler, &spec, &api);
+    void *library = NULL;
+    for (size_t i = 0; !library && i < COUNT_OF(sonames); i++) {
+        char path[PATH_MAX + 32];
+        snprintf(path, sizeof path, "%s/%s", hiprtc->folder, sonames[i]);
+        library = dlmopen(space, path, RTLD_LAZY);
     }
-    words_clear(&sonames);
-    return status;
+    for (size_t i = 0; !library && i < COUNT_OF(sonames); i++)
+        library = dlmopen(space, sonames[i], RTLD_LAZY);
+    if (!library)
+        return error_set(GPC_ERROR_UNAVAILABLE, "%s needs comgr: %s", hiprtc->name, dlerror());
+    return library_resolve(library, symbols, COUNT_OF(symbols), &api);
 }
 
 static gpc_status create_action(const struct compiler *hiprtc, const char *id,
                                 struct handle *action)
 {
-    TRY(open_beside(hiprtc));
     if (api.create_action(action) != 0)
         return error_no_memory();
     char name[96];
@@ -162,7 +166,9 @@ static gpc_status act(int kind, struct handle action, const char *option, struct
 static gpc_status link_set(struct handle action, struct handle *set, struct program *linked)
 {
     /* Version 3 renumbered the actions. */
-    bool old = api.compiler.major < 3;
+    size_t major, minor;
+    api.version(&major, &minor);
+    bool old = major < 3;
     int link_bitcode = old ? 4 : 3, generate_code = old ? 6 : 4, link_executable = old ? 9 : 7;
     api.set_logging(action, true);
     TRY(act(link_bitcode, action, NULL, set));
@@ -176,23 +182,36 @@ static gpc_status link_set(struct handle action, struct handle *set, struct prog
                         : error_no_memory();
 }
 
-gpc_status comgr_link(const struct target *target, const struct program *const *inputs,
-                      size_t count, struct program *linked)
-{
+struct link {
     const struct compiler *hiprtc;
+    const struct target *target;
+    const struct program *const *inputs;
+    size_t count;
+};
+
+static gpc_status link_here(const void *state, struct program *linked)
+{
+    const struct link *link = state;
     struct handle action, set;
-    TRY(hiprtc_find(target, &hiprtc));
-    TRY(create_action(hiprtc, target->architecture, &action));
+    TRY(create_action(link->hiprtc, link->target->architecture, &action));
     if (api.create_set(&set) != 0) {
         api.destroy_action(action);
         return error_no_memory();
     }
     gpc_status status = GPC_OK;
-    for (size_t i = 0; i < count && status == GPC_OK; i++)
-        status = add_input(set, &inputs[i]->binary, i);
+    for (size_t i = 0; i < link->count && status == GPC_OK; i++)
+        status = add_input(set, &link->inputs[i]->binary, i);
     if (status == GPC_OK)
         status = link_set(action, &set, linked);
     api.destroy_set(set);
     api.destroy_action(action);
     return status;
+}
+
+gpc_status comgr_link(const struct target *target, const struct program *const *inputs,
+                      size_t count, struct program *linked)
+{
+    struct link link = {.target = target, .inputs = inputs, .count = count};
+    TRY(hiprtc_find(target, &link.hiprtc));
+    return hiprtc_run(link_here, &link, linked);
 }

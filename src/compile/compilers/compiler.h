@@ -59,7 +59,4 @@ gpc_status nvjitlink_link(const struct target *target, const struct program *con
 gpc_status comgr_link(const struct target *target, const struct program *const *inputs,
                       size_t count, struct program *linked);
 
-/* Refuses a target id that hiprtc does not know, which would make it abort the process. */
-gpc_status comgr_check_target(const struct compiler *hiprtc, const char *id);
-
 #endif

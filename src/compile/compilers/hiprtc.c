@@ -1,4 +1,5 @@
 #include "base/error.h"
+#include "compile/compilers/amd.h"
 #include "compile/compilers/rtc.h"
 #include "compile/formats/formats.h"
 
@@ -64,14 +65,37 @@ static gpc_status take_result(const struct job *job, const struct rtc_result *re
     return program_set_code(program, BINARY_CODE_OBJECT, code);
 }
 
-static gpc_status compile(const struct compiler *compiler, const struct job *job,
-                          struct program *program)
+struct task {
+    program_work *work;
+    const void *state;
+};
+
+static gpc_status reopen_and_run(const void *state, struct program *program)
 {
-    TRY(comgr_check_target(compiler, job->target->architecture));
+    const struct task *task = state;
+    Lmid_t space;
+    TRY(isolate_reopen(&hiprtc, symbols, COUNT_OF(symbols), &api, &space));
+    TRY(comgr_open_in(space, &hiprtc));
+    return task->work(task->state, program);
+}
+
+/* Debian's comgr and PoCL share one LLVM, which aborts when the second of them is loaded. So this
+ * library never brings comgr into the process. */
+gpc_status hiprtc_run(program_work *work, const void *state, struct program *program)
+{
+    if (comgr_open_if_loaded())
+        return work(state, program);
+    return isolate(reopen_and_run, &(struct task){work, state}, program);
+}
+
+static gpc_status compile_here(const void *state, struct program *program)
+{
+    const struct job *job = state;
+    TRY(comgr_check_target(&hiprtc, job->target->architecture));
     TRY(check_header_names(job));
     if (job->relocatable && !api.intermediate.get)
         return error_set(GPC_ERROR_UNSUPPORTED,
-                         "%s cannot compile relocatable code: that needs ROCm 5.3", compiler->name);
+                         "%s cannot compile relocatable code: that needs ROCm 5.3", hiprtc.name);
 
     struct words options = {0};
     struct rtc_result result = {0};
@@ -86,6 +110,13 @@ static gpc_status compile(const struct compiler *compiler, const struct job *job
     free(result.intermediate.data);
     words_clear(&options);
     return status;
+}
+
+static gpc_status compile(const struct compiler *compiler, const struct job *job,
+                          struct program *program)
+{
+    (void)compiler;
+    return hiprtc_run(compile_here, job, program);
 }
 
 /* hiprtcVersion gives the same number in every release, so the file's name is used. */

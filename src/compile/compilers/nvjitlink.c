@@ -71,6 +71,8 @@ static gpc_status check_definitions(const struct program *const *inputs, size_t 
         const struct binary *binary = &inputs[i]->binary;
         if (binary->format == BINARY_CUBIN)
             status = cubin_list_definitions(reader_of(binary->code, binary->size), &names);
+        else if (binary->format == BINARY_PTX)
+            status = ptx_list_definitions(reader_of(binary->code, binary->size), &names);
     }
     if (names.count)
         qsort(names.items, names.count, sizeof *names.items, words_compare);

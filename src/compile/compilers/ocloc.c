@@ -1,9 +1,8 @@
 /* Intel's offline compiler, used only as far as SPIR-V, which needs no device. */
 #include "base/error.h"
-#include "compile/compilers/compiler.h"
+#include "compile/compilers/isolate.h"
 #include "compile/formats/formats.h"
 
-#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -30,9 +29,6 @@ static const struct library_symbol symbols[] = {
     {"oclocFreeOutput", offsetof(struct ocloc, free_outputs), true},
 };
 
-/* A call swaps the process's crash handlers in and out, so two must not overlap. */
-static pthread_mutex_t invoking = PTHREAD_MUTEX_INITIALIZER;
-
 static struct reader find_output(const struct outputs *outputs, const char *extension)
 {
     for (uint32_t i = 0; i < outputs->count; i++) {
@@ -51,7 +47,7 @@ static gpc_status take_log(struct reader log, struct program *program)
         const char *end = memchr(log.data, '\n', log.size);
         struct reader line = read_bytes(&log, end ? (size_t)(end - log.data) + 1 : log.size);
         if (!reader_starts_with(line, "Build succeeded") &&
-            !reader_starts_with(line, "Build failed") && !reader_starts_with(line, "Command was:"))
+            !reader_starts_with(line, "Build failed"))
             write_bytes(&kept, line.data, line.size);
     }
     TRY(writer_finish(&kept));
@@ -81,10 +77,11 @@ static void list_extensions(const struct target *target, char *text, size_t size
              target->sub_groups ? '+' : '-');
 }
 
-static gpc_status compile(const struct compiler *compiler, const struct job *job,
-                          struct program *program)
+static gpc_status compile_here(const void *state, struct program *program)
 {
-    (void)compiler;
+    const struct job *job = state;
+    Lmid_t space;
+    TRY(isolate_reopen(&api.compiler, symbols, COUNT_OF(symbols), &api, &space));
     struct writer options = {0};
     for (size_t i = 0; i < job->option_count; i++)
         write_format(&options, "%s ", job->options[i]);
@@ -102,15 +99,22 @@ static gpc_status compile(const struct compiler *compiler, const struct job *job
     const uint8_t *source = (const uint8_t *)job->source.text;
     uint64_t size = job->source.size + 1;
     struct outputs outputs = {0};
-    pthread_mutex_lock(&invoking);
     int result = api.invoke(COUNT_OF(arguments), arguments, 1, &source, &size, &name, 0, NULL, NULL,
                             NULL, &outputs.count, &outputs.data, &outputs.sizes, &outputs.names);
-    pthread_mutex_unlock(&invoking);
 
     gpc_status status = take_result(result, &outputs, program);
     api.free_outputs(&outputs.count, &outputs.data, &outputs.sizes, &outputs.names);
     free(options.data);
     return status;
+}
+
+/* ocloc prints on stdout, replaces the crash handlers, and loads its parts in a way for which the
+ * sanitizers end a process. */
+static gpc_status compile(const struct compiler *compiler, const struct job *job,
+                          struct program *program)
+{
+    (void)compiler;
+    return isolate(compile_here, job, program);
 }
 
 static gpc_status prepare(struct compiler *compiler)

@@ -70,6 +70,11 @@ static gpc_status read_offload_bundle(struct reader code, struct program_list *l
     return GPC_OK;
 }
 
+static gpc_status read_pocl(struct reader code, struct program_list *list)
+{
+    return add(list, code, BINARY_NATIVE, pocl_inspect);
+}
+
 static gpc_status read_native(struct reader code, struct program_list *list)
 {
     return add(list, code, BINARY_NATIVE, NULL);
@@ -84,7 +89,7 @@ static const struct format {
     {"\x50\xed\x55\xba", read_fatbin, NULL},
     {"\x03\x02\x23\x07", read_spirv, NULL},
     {OFFLOAD_BUNDLE_MAGIC, read_offload_bundle, NULL},
-    {"poclbin", read_native, NULL},
+    {"poclbin", read_pocl, NULL},
     {"!<arch>\n", read_native, NULL},
     {"\x07\x23\x02\x03", NULL, "the SPIR-V is big-endian"},
     {"CCOB\x01", NULL, "the offload bundle is compressed: build it with --no-offload-compress"},

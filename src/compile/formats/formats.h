@@ -20,9 +20,11 @@ gpc_status format_read(struct reader code, struct program_list *list);
 gpc_status cubin_inspect(struct reader code, struct program *program);
 gpc_status ptx_inspect(struct reader code, struct program *program);
 gpc_status code_object_inspect(struct reader code, struct program *program);
+gpc_status pocl_inspect(struct reader code, struct program *program);
 gpc_status spirv_inspect(struct reader code, struct program *program);
 
-/* Adds the symbols that no other cubin of the same link may define. */
+/* These add the symbols that no other input of the same link may define. */
+gpc_status ptx_list_definitions(struct reader code, struct words *names);
 gpc_status cubin_list_definitions(struct reader code, struct words *names);
 
 /* Gives specialisation constants their values, in a binary that spirv_inspect() has passed. */

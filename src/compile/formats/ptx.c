@@ -100,3 +100,32 @@ gpc_status ptx_inspect(struct reader code, struct program *program)
                          "the PTX is truncated or damaged: it has no .target");
     return GPC_OK;
 }
+
+/* The name follows directives, their numbers and a function's result, which is in parentheses. */
+static struct reader declared_name(struct reader *text)
+{
+    int64_t depth = 0;
+    for (;;) {
+        struct reader token = token_next(text);
+        depth += reader_equals(token, "(") - reader_equals(token, ")");
+        if (!token.size || (!depth && !strchr(".)0123456789", token.data[0])))
+            return token;
+    }
+}
+
+gpc_status ptx_list_definitions(struct reader code, struct words *names)
+{
+    size_t first = names->count;
+    for (struct reader token; (token = token_next(&code)).size;) {
+        if (!reader_equals(token, ".visible"))
+            continue;
+        /* A function may be declared before it is defined. */
+        struct reader name = declared_name(&code);
+        size_t i = first;
+        while (i < names->count && !reader_equals(name, names->items[i]))
+            i++;
+        if (i == names->count)
+            words_add(names, "%.*s", (int)name.size, name.data);
+    }
+    return words_check(names);
+}

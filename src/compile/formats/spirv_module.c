@@ -160,7 +160,8 @@ static bool is_whole(const struct spirv_module *module)
     for (uint32_t at = SPIRV_HEADER_WORDS; at < module->word_count;
          at += spirv_length(module, at)) {
         uint32_t opcode = spirv_opcode(module, at);
-        has_model |= opcode == OP_MEMORY_MODEL;
+        has_model |=
+            opcode == OP_MEMORY_MODEL && at + spirv_length(module, at) < module->word_count;
         if (opcode == OP_FUNCTION || opcode == OP_FUNCTION_END)
             in_function = opcode == OP_FUNCTION;
         if (opcode != OP_ENTRY_POINT && opcode != OP_FUNCTION_CALL)
