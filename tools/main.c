@@ -15,6 +15,8 @@ static const struct command {
     int (*run)(int argc, char **argv);
 } commands[] = {
     {"devices", "List the devices, and why a backend has none", devices_command},
+    {"compile", "Compile a kernel source into a bundle, with no GPU", compile_command},
+    {"cache", "Show or clear the disk cache of compiled kernels", cache_command},
 };
 #define COMMAND_COUNT (sizeof commands / sizeof commands[0])
 
@@ -27,6 +29,12 @@ int tool_fail(const char *format, ...)
     fputc('\n', stderr);
     va_end(arguments);
     return EXIT_FAILURE;
+}
+
+const char *tool_cause(void)
+{
+    const char *message = gpc_last_error(), *separator = strstr(message, ": ");
+    return separator ? separator + 2 : message;
 }
 
 static void print_help(FILE *out)

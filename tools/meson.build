@@ -5,7 +5,7 @@ endif
 
 tool = executable(
   'gpucompute',
-  files('devices.c', 'main.c'),
+  files('cache.c', 'compile.c', 'devices.c', 'main.c'),
   dependencies: [gpucompute_dep, jansson],
   install: true,
   install_rpath: '$ORIGIN/..' / get_option('libdir'),
