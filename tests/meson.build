@@ -15,6 +15,7 @@ subdir('events')
 subdir('graphs')
 subdir('memory')
 subdir('language')
+subdir('modules')
 subdir('faults')
 
 # From here on, each of `conformance_programs` has a 'suite', a 'name' and a 'program'.

@@ -10,6 +10,8 @@ dictionary = '-dict=' + meson.current_source_dir() / 'opencl_c.dict'
 
 # A row's harness is NAME.c. Its 'parser' is built again with the fuzzer's instrumentation.
 fuzzers = [
+  {'name': 'bundle', 'parser': binary_readers, 'seeds': '../modules/bundles'},
+  {'name': 'cache_entry', 'parser': binary_readers, 'seeds': 'seeds/cache_entry'},
   {
     'name': 'preprocessor',
     'parser': translator_parts,

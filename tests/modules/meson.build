@@ -1,0 +1,31 @@
+version_1 = meson.current_source_dir() / 'bundles' / 'version_1.gpc'
+module_test_args = ['-DVERSION_1_PATH="@0@"'.format(version_1)]
+
+foreach name : ['binaries', 'building', 'cxx', 'kernels']
+  conformance += {
+    'suite': 'modules',
+    'name': name,
+    'sources': files(name + '.c', 'helpers.c'),
+    'c_args': module_test_args,
+  }
+endforeach
+
+foreach name : ['cache', 'compilers', 'formats']
+  test(
+    'modules-' + name,
+    executable(
+      'modules-' + name,
+      files(name + '.c', 'helpers.c', 'programs.c'),
+      c_args: module_test_args,
+      dependencies: [fixture_dep, internal_dep],
+      link_whole: internal_library, # the table of backends refers to them weakly
+      link_args: name == 'compilers' ? ['-Wl,--wrap=dlopen'] : [],
+    ),
+    suite: 'modules',
+    timeout: 300,
+  )
+endforeach
+
+if is_variable('tool')
+  test('modules-tool', find_program('tool.py'), args: tool, suite: 'modules', timeout: 120)
+endif
