@@ -108,14 +108,6 @@ gpc_status queue_read_desc(const gpc_queue_desc *given, gpc_queue_desc *desc)
     return GPC_OK;
 }
 
-bool queue_is_recording(gpc_queue *queue)
-{
-    pthread_mutex_lock(&queue->lock);
-    bool recording = queue->recording;
-    pthread_mutex_unlock(&queue->lock);
-    return recording;
-}
-
 static size_t lanes_in_use(const gpc_queue *queue)
 {
     return queue_is_in_order(queue) ? 1 : LANE_LIMIT;

@@ -30,7 +30,7 @@ struct gpc_queue {
     struct list held; /* its nodes, oldest first */
     uint64_t tickets; /* how many it has ever held */
     struct failure *failure;
-    gpc_graph *recording;
+    _Atomic(gpc_graph *) recording; /* may be read without the lock */
     gpc_event *spare;
     uint32_t turns[2]; /* of independent commands among the compute and the transfer lanes */
     struct lane lanes[LANE_LIMIT];
@@ -49,8 +49,10 @@ gpc_status queue_read_desc(const gpc_queue_desc *given, gpc_queue_desc *desc);
 /* gpc_queue_finish(). */
 gpc_status queue_finish(gpc_queue *queue);
 
-/* Whether it is recording a graph. Takes its lock. */
-bool queue_is_recording(gpc_queue *queue);
+static inline bool queue_is_recording(const gpc_queue *queue)
+{
+    return queue->recording != NULL;
+}
 
 /* Under its lock: forgets a gate that has ended, and stops counting as busy if it is not. */
 void queue_note_progress(gpc_queue *queue);
