@@ -49,7 +49,7 @@ static void copies_work_between_all_kinds_of_memory(void **state)
 static void copies_work_between_devices(void **state)
 {
     copy_between_all(test_other_device(), 4099);
-    copy_between_all(test_other_device(), test_full() ? LARGE : 3 * MIB + 1);
+    copy_between_all(test_other_device(), test_full() ? LARGE : 5 * MIB + 1);
 }
 
 static void copy_random_blocks(gpc_device *other, gpc_extent largest, int rounds)
@@ -81,7 +81,7 @@ static void random_rectangular_copies_match_a_loop(void **state)
 {
     random_seed(3);
     copy_random_blocks(NULL, (gpc_extent){40, 5, 3}, 300);
-    copy_random_blocks(NULL, (gpc_extent){20011, 40, 3}, test_full() ? 60 : 8);
+    copy_random_blocks(NULL, (gpc_extent){36011, 40, 3}, test_full() ? 60 : 8);
 }
 
 static void random_rectangular_copies_work_between_devices(void **state)

@@ -5,6 +5,10 @@
 #include <inttypes.h>
 #include <string.h>
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
 /* A fill repeats at most this much at once, so that what it reads stays in the nearest cache. */
 enum {
     FILL_STRIDE = 16 << 10
@@ -146,6 +150,31 @@ void block_copy(const struct native_pitched *to, const struct native_pitched *fr
     for (gpc_origin row = {0}; row.z < extent->depth; row.z++)
         for (row.y = 0; row.y < extent->height; row.y++)
             memcpy(block_at(to, row).pointer, block_at(from, row).pointer, extent->width);
+}
+
+void block_copy_for_device(const struct native_pitched *to, const struct native_pitched *from,
+                           const gpc_extent *extent)
+{
+#ifdef __SSE2__
+    enum {
+        LINE = 64,
+        LOOK_AHEAD = 1024
+    };
+    if (extent_is_row(extent) && (uintptr_t)to->pointer % LINE == 0) {
+        __m128i *target = to->pointer;
+        const __m128i *source = from->pointer;
+        for (size_t lines = extent->width / LINE; lines > 0; lines--) {
+            if (lines > LOOK_AHEAD / LINE)
+                __builtin_prefetch((const char *)source + LOOK_AHEAD);
+            for (size_t part = 0; part < LINE / sizeof(*target); part++)
+                _mm_stream_si128(target++, _mm_loadu_si128(source++));
+        }
+        memcpy(target, source, extent->width % LINE);
+        _mm_sfence();
+        return;
+    }
+#endif
+    block_copy(to, from, extent);
 }
 
 static void fill_row(char *row, size_t width, const char *pattern, size_t pattern_size,

@@ -81,6 +81,9 @@ void tiling_piece(const struct tiling *tiling, uint64_t index, gpc_origin *origi
 /* These work on memory that the host can reach. */
 void block_copy(const struct native_pitched *to, const struct native_pitched *from,
                 const gpc_extent *extent);
+/* Writes past the processor's caches, from which a device reads at half the speed. */
+void block_copy_for_device(const struct native_pitched *to, const struct native_pitched *from,
+                           const gpc_extent *extent);
 /* `phase` is the index in the pattern of each row's first byte. */
 void block_fill(const struct native_pitched *to, const gpc_extent *extent, const void *pattern,
                 size_t pattern_size, size_t phase);

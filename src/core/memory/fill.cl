@@ -39,20 +39,25 @@ kernel void fill(global uchar *to, ulong width, ulong last_width, ulong rows, ul
     pattern from = {to, pattern_size, a, b, c, d};
     global uchar *slice = to + get_global_id(2) * slice_pitch;
     ulong2 value = (ulong2)(0, 0);
-    long value_start = -1;
+    long value_start = -COLUMN;
 
     for (ulong y = get_global_id(1); y < rows; y += get_global_size(1)) {
         global uchar *row = slice + y * row_pitch;
+        /* A row's first column may start before it, and its last may end after it. */
         long start = (long)(get_global_id(0) * COLUMN) - (long)((size_t)row % COLUMN);
         long end = (long)(y + 1 == rows ? last_width : width);
+        if (start >= end)
+            continue;
+        if (start != value_start)
+            value = column_value(&from, (start + COLUMN * pattern_size) % pattern_size);
+        value_start = start;
         if (start >= 0 && start + COLUMN <= end) {
-            if (start != value_start)
-                value = column_value(&from, (ulong)start % pattern_size);
-            value_start = start;
             *(global ulong2 *)(row + start) = value;
             continue;
         }
-        for (long x = start < 0 ? 0 : start; x < start + COLUMN && x < end; x++)
-            row[x] = (uchar)pattern_byte(&from, (ulong)x % pattern_size);
+        int first = start < 0 ? (int)-start : 0;
+        int last = end - start < COLUMN ? (int)(end - start) : COLUMN;
+        for (int i = first; i < last; i++)
+            row[start + i] = (uchar)((i < 8 ? value.x : value.y) >> (i % 8 * 8));
     }
 }

@@ -17,6 +17,7 @@ enum {
     SMALL_POOL = 32 << 20,
     MAX_GROWTH = 1 << 30,
     MIN_CACHE_LIMIT = 256 << 20,
+    MAX_PINNED_CACHE_LIMIT = 1 << 30,
     CACHE_DIVISOR = 8,
     /* How many of the latest frees a queue-ordered allocation looks through. */
     REUSE_SEARCH_LENGTH = 64,
@@ -37,6 +38,8 @@ void pool_init(struct pool *pool, gpc_device *device, gpc_memory_kind kind, bool
     pool->info = GPC_POOL_INFO(.pooling = pooling);
     pool->info.cache_limit =
         max_u64(device->description.info.memory_size / CACHE_DIVISOR, MIN_CACHE_LIMIT);
+    if (kind == GPC_MEMORY_HOST)
+        pool->info.cache_limit = min_u64(pool->info.cache_limit, MAX_PINNED_CACHE_LIMIT);
     list_init(&pool->pending);
     list_init(&pool->reservations);
     list_init(&pool->doomed);

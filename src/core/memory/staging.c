@@ -7,7 +7,7 @@
 enum {
     MIN_PIECE = 256 << 10,
     /* Enough that the first and last piece, which overlap with nothing, are a small part. */
-    PIECES_PER_THREAD = 4,
+    PIECES_PER_THREAD = 2,
     /* Waking a thread for less costs more than it saves. */
     BYTES_PER_THREAD = 512 << 10,
 };
@@ -58,7 +58,7 @@ static gpc_status upload(struct staging *staging, struct channel *channel)
         TRY(turn < 2 ? channel_prepare_stage(channel, stage)
                      : device->backend->fence.wait(stage->fence));
         struct native_pitched staged = block_packed(stage->memory, &piece.extent);
-        block_copy(&staged, &piece.from, &piece.extent);
+        block_copy_for_device(&staged, &piece.from, &piece.extent);
         TRY(copy_on_stream(device, channel->stream, piece.to, staged, piece.extent, stage->fence));
     }
     return GPC_OK;
