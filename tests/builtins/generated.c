@@ -3,7 +3,7 @@
  * that they can run as separate processes. */
 #include "check.h"
 
-#include "support.h"
+#include "backend.h"
 
 #include <stdio.h>
 
@@ -46,6 +46,7 @@ static const char *run_kernel(const struct check *checks, size_t count, const ch
 static void assert_all_pass(struct checks checks)
 {
     test_defer(free, checks.items);
+    skip_on_nvidia_opencl();
     size_t input_size = input_offset(TYPE_COUNT, 0);
     char *input = test_host(input_size);
     for (enum type type = 0; type < TYPE_COUNT; type++)

@@ -1,8 +1,6 @@
 /* The maths built-ins, with the error bounds of OpenCL 1.2 and cl_khr_fp16. */
 #include "catalogue.h"
 
-#include <limits.h>
-
 static number sine_of_turns(number x)
 {
     number reduced = remainderl(x, 2);
@@ -157,7 +155,9 @@ static number native(struct lane *lane, number a, number b, number value)
     MATHS_ROW(ROW, fmin, "T:TT", either_zero(lane, fminl(a, b)), 0, 0)                             \
     MATHS_ROW(ROW, fract, "TT:T", fraction(lane, a), ROUNDED, ROUNDED)                             \
     MATHS_ROW(ROW, frexp, "TI:T", mantissa(lane, a), 0, 0)                                         \
-    MATHS_ROW(ROW, ilogb, "I:T", isnan(a) ? INT_MAX : a == 0 ? INT_MIN : ilogbl(a), 0, 0)          \
+    MATHS_ROW(ROW, ilogb, "I:T", only_if(lane, fabsl(a) > 0, ilogbl(a)), 0, 0)                     \
+    ROW(ilogb_macros, "I:T", REALS, ONLY(1), "r = ilogb(a) == (a == 0 ? FP_ILOGB0 : FP_ILOGBNAN)", \
+        only_if(lane, a == 0 || isnan(a), 1), 0)                                                   \
     MATHS_ROW(ROW, ldexp, "T:TI", ldexpl(a, (int)b), 0, 0)                                         \
     MATHS_ROW(ROW, lgamma, "T:T", log_gamma(lane, a), 64, 64)                                      \
     MATHS_ROW(ROW, lgamma_r, "TI:T", log_gamma(lane, a), 64, 64)                                   \
