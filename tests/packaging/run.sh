@@ -1,0 +1,76 @@
+#!/usr/bin/env bash
+# run.sh BUILD: makes the source archive of the last commit, and uses the library in each way that
+# the manual describes, in a folder outside the checkout.
+# shellcheck disable=SC2046 # pkg-config's output is meant to be split
+set -euo pipefail
+build=$(realpath "$1")
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cp -r "$(dirname "$0")"/{cmake,meson,squares.cpp} "$(dirname "$0")/../../examples/saxpy.c" "$work"
+cd "$work"
+warnings=(-Wall -Wextra -Wpedantic -Werror)
+
+step() {
+    echo "--- $1"
+    "${@:2}" >log 2>&1 &
+    wait $! || { cat log && exit 1; }
+}
+
+use_subproject() {
+    rm -rf "$build/meson-dist"
+    meson dist -C "$build" --no-tests --allow-dirty
+    mkdir -p meson/subprojects/gpucompute
+    tar -xf "$build"/meson-dist/gpucompute-*.tar.xz -C meson/subprojects/gpucompute --strip-components 1
+    meson setup as-subproject meson --force-fallback-for gpucompute
+    meson compile -C as-subproject
+    as-subproject/from_c
+    as-subproject/from_cxx
+}
+
+# Without most backends, as on a machine that lacks their headers.
+install_archive() {
+    meson setup archive meson/subprojects/gpucompute --prefix "$work/prefix" --libdir lib \
+        --buildtype plain --auto-features disabled -Dopencl=enabled -Dtool=enabled -Dwerror=true
+    meson install -C archive
+    rm -r archive as-subproject meson/subprojects
+}
+
+check_installed_files() {
+    prefix/bin/gpucompute devices --json | python3 -c '
+import json, sys
+report = json.load(sys.stdin)
+assert report["devices"][0]["compute_units"] > 0
+assert "built without" in report["backends"][0]["reason"]'
+    test -s prefix/share/man/man1/gpucompute.1
+    test -z "$(readelf -d prefix/lib/libgpucompute.so.1 | grep NEEDED | grep -Ev 'lib(c|m|dl|pthread)\.so|ld-linux')"
+    test -z "$(nm -g --defined-only prefix/lib/libgpucompute.a | grep ' [A-Z] ' | grep -v ' gpc_')"
+    for header in prefix/include/gpucompute/*.h; do
+        echo "#include <${header#prefix/include/}>" >alone.c
+        cc -std=c11 "${warnings[@]}" -Iprefix/include -fsyntax-only alone.c
+        c++ -std=c++17 "${warnings[@]}" -Iprefix/include -fsyntax-only -x c++ alone.c
+    done
+}
+
+use_pkg_config() {
+    export PKG_CONFIG_PATH=$work/prefix/lib/pkgconfig
+    cc "${warnings[@]}" saxpy.c $(pkg-config --cflags --libs gpucompute) -o shared_c
+    c++ "${warnings[@]}" squares.cpp $(pkg-config --cflags --libs gpucompute) -o shared_cxx
+    cc saxpy.c $(pkg-config --static --cflags --libs gpucompute | sed 's/-lgpucompute/-l:libgpucompute.a/') -o static_c
+    LD_LIBRARY_PATH=$work/prefix/lib ./shared_c
+    LD_LIBRARY_PATH=$work/prefix/lib ./shared_cxx
+    ./static_c
+}
+
+use_cmake() {
+    mv prefix 'moved prefix'
+    cmake -S cmake -B by-cmake -G Ninja -DCMAKE_PREFIX_PATH="$work/moved prefix"
+    cmake --build by-cmake
+    by-cmake/from_c
+    by-cmake/from_cxx
+}
+
+step "meson dist, as a Meson subproject" use_subproject
+step "meson install" install_archive
+step "the installed files" check_installed_files
+step pkg-config use_pkg_config
+step "CMake, after moving the installation" use_cmake
