@@ -6,8 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define ARGUMENT_INFO "-cl-kernel-arg-info"
-
 /* NULL if there is nothing to read. */
 static char *read_log(const struct native_device *device, cl_program program)
 {
@@ -67,6 +65,16 @@ static gpc_status create_program(const struct native_device *device, const struc
                         code == CL_INVALID_VALUE ? CL_INVALID_BINARY : code);
 }
 
+/* Asked for only where it is needed: with it, NVIDIA's driver cannot build a kernel that has no
+ * parameters. */
+static const char *argument_info_option(const struct binary *binary)
+{
+    bool described = binary->signature_count > 0;
+    for (uint32_t i = 0; i < binary->signature_count; i++)
+        described &= (binary->signatures[i].flags & SIGNATURE_HAS_PARAMS) != 0;
+    return described ? "" : "-cl-kernel-arg-info ";
+}
+
 /* Builds an input, or only compiles one that is relocatable. The caller releases `*program`, if it
  * has been set, after a failure too. */
 static gpc_status build_input(const struct native_device *device, const struct module_input *input,
@@ -74,7 +82,7 @@ static gpc_status build_input(const struct native_device *device, const struct m
 {
     TRY(create_program(device, input->binary, program));
     char *options;
-    if (asprintf(&options, ARGUMENT_INFO " %s", input->options) < 0)
+    if (asprintf(&options, "%s%s", argument_info_option(input->binary), input->options) < 0)
         return error_no_memory();
     bool compile = input->binary->relocatable;
     cl_int code = compile ? opencl.clCompileProgram(*program, 1, &device->id, options, 0, NULL,
