@@ -68,5 +68,6 @@ meson.override_dependency('gpucompute', gpucompute_dep)
 
 import('pkgconfig').generate(
   shared_gpucompute,
+  libraries_private: system_deps,
   description: 'One program and one kernel source on NVIDIA, AMD and Intel GPUs and on the CPU',
 )
