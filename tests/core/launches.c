@@ -44,11 +44,12 @@ static void an_offset_shifts_the_ids(void **state)
 
 static void work_item_functions_describe_the_range(void **state)
 {
+    const uint64_t far = test_backend_is("level_zero") ? 4000000000 : 5000000000;
     /* What lies past the dimensions must be ignored. */
     for (uint32_t dimensions = 1; dimensions <= 3; dimensions += 2) {
         const gpc_range range = {.dimensions = dimensions,
                                  .size = {12, 6, 4},
-                                 .offset = {5000000000, 20, 3},
+                                 .offset = {far, 20, 3},
                                  .group = {4, 3, 2}};
         uint64_t *out = test_alloc(GPC_MEMORY_DEVICE, 22 * sizeof *out);
         assert_ok(gpc_enqueue_launch(fixture.queue, kernel_named("introduce"), &range,

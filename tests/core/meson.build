@@ -10,3 +10,7 @@ conformance += {
   'name': 'arguments_cxx',
   'sources': [files('arguments.cpp'), core_kernels],
 }
+
+if is_variable('tool')
+  test('core-tool', find_program('tool.py'), args: tool, suite: 'core', timeout: 120)
+endif
