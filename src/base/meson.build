@@ -3,6 +3,7 @@ sources += files(
   'clock.c',
   'error.c',
   'library.c',
+  'llvm_clash.c',
   'log.c',
   'setting.c',
 )

@@ -29,20 +29,20 @@ foreach name : ['calls', 'contexts', 'faults', 'graphs', 'launches', 'memory', '
   test('cuda-' + name, program, env: {'GPUCOMPUTE_BACKEND': 'cuda'}, suite: suites, timeout: 120)
 endforeach
 
-# By the name of the case: the folder of the driver, what its cuInit gives, and the reason.
+# By the name of the case: the driver, what its cuInit gives, and the reason.
 foreach name, case : {
-  'stub': ['driver', '34', 'libcuda.so.1 is the toolkit\'s stub'],
-  'no-device': ['driver', '100', 'no device'],
-  'mismatch': ['driver', '803', 'CUDA_ERROR_SYSTEM_DRIVER_MISMATCH'],
-  'old': ['old_driver', '0', 'libcuda.so.1 is too old'],
+  'stub': [cuda_stand_in, '34', 'libcuda.so.1 is the toolkit\'s stub'],
+  'no-device': [cuda_stand_in, '100', 'no device'],
+  'mismatch': [cuda_stand_in, '803', 'CUDA_ERROR_SYSTEM_DRIVER_MISMATCH'],
+  'old': [cuda_old_driver, '0', 'libcuda.so.1 is too old'],
 }
   settings = environment({'GPUCOMPUTE_BACKEND': '', 'STAND_IN_INIT_RESULT': case[1]})
-  settings.prepend('LD_LIBRARY_PATH', meson.current_build_dir() / case[0])
+  settings.prepend('LD_LIBRARY_PATH', import('fs').parent(case[0].full_path()))
   test(
     'cuda-loading-' + name,
     loading_program,
     args: ['cuda', case[2]],
-    depends: [cuda_stand_in, cuda_old_driver],
+    depends: case[0],
     env: settings,
     suite: 'cuda',
   )

@@ -2,7 +2,9 @@
  * arguments that follow a list of targets.
  *
  * The sources are taken from the programs' own text, so that none can be forgotten. Tests also hold
- * fragments and deliberate errors, so the CPU's compiler judges which are whole and valid. */
+ * fragments and deliberate errors, so the CPU's compiler judges which are whole and valid. It does
+ * so in a child, and there is no fixture, because Debian's PoCL and hiprtc cannot share a process.
+ */
 #include "support.h"
 
 #include <elf.h>
@@ -68,6 +70,28 @@ static void collect_sources(const char *program)
     fclose(file);
 }
 
+static int build_on_the_cpu(void)
+{
+    gpc_context *context;
+    gpc_module *module;
+    assert_ok(gpc_context_create(&GPC_CONTEXT_DESC(.backend = "cpu"), &context));
+    gpc_status status = gpc_module_create(gpc_context_device(context, 0),
+                                          &GPC_MODULE_DESC(.code = getenv("SOURCE")), &module);
+    gpc_module_release(module);
+    gpc_context_release(context);
+    return status;
+}
+
+static bool is_valid(const char *source)
+{
+    char *setting;
+    assert_true(asprintf(&setting, "SOURCE=%s", source) > 0);
+    test_defer(free, setting);
+    int status = test_run_child("judge", (const char *[]){setting, NULL}).status;
+    assert_true(status == GPC_OK || status == GPC_ERROR_BUILD);
+    return status == GPC_OK;
+}
+
 static void every_conformance_kernel_compiles(void **state)
 {
     for (size_t i = 0; i < program_count; i++)
@@ -75,20 +99,14 @@ static void every_conformance_kernel_compiles(void **state)
 
     size_t compiled = 0, failed = 0;
     for (size_t i = 0; i < sources.count; i++) {
-        gpc_module_desc desc = GPC_MODULE_DESC(.code = sources.texts[i]);
         gpc_bundle *bundle;
-        gpc_module *module = NULL;
-        if (gpc_bundle_create(&desc, targets, &bundle) == GPC_OK) {
+        if (gpc_bundle_create(&GPC_MODULE_DESC(.code = sources.texts[i]), targets, &bundle) ==
+            GPC_OK) {
             compiled++;
-        } else {
-            char *log = strdup(gpc_last_error());
-            if (gpc_module_create(fixture.device, &desc, &module) == GPC_OK) {
-                fprintf(stderr, "%s\nof this source:\n%s\n", log, sources.texts[i]);
-                failed++;
-            }
-            free(log);
+        } else if (is_valid(sources.texts[i])) {
+            fprintf(stderr, "%s\nof this source:\n%s\n", gpc_last_error(), sources.texts[i]);
+            failed++;
         }
-        gpc_module_release(module);
         gpc_bundle_release(bundle);
     }
     print_message("%zu sources compile for %s, and %zu are not valid\n", compiled, targets,
@@ -99,11 +117,14 @@ static void every_conformance_kernel_compiles(void **state)
 
 int main(int argc, char **argv)
 {
+    if (test_child_name(argc, argv))
+        return build_on_the_cpu();
     if (argc < 3)
         return EXIT_FAILURE;
     targets = argv[1];
     programs = argv + 2;
     program_count = (size_t)argc - 2;
-    const struct CMUnitTest tests[] = {TEST(every_conformance_kernel_compiles)};
-    return RUN_TESTS(tests, 1, argv);
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test_teardown(every_conformance_kernel_compiles, test_tear_down)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
 }

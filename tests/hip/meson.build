@@ -20,7 +20,6 @@ test(
   'hip-kernels',
   executable('kernels', 'kernels.c', dependencies: support_dep),
   args: [have_cuda ? 'gfx90a,sm_90' : 'gfx90a', programs],
-  env: {'GPUCOMPUTE_BACKEND': 'cpu', 'GPUCOMPUTE_TEST_SECONDS': '600'},
   suite: 'hip',
   timeout: 600,
 )

@@ -1,8 +1,10 @@
 /* HIP's AMD platform: ROCm 5, 6 or 7, whichever is installed. */
 #include "backends/cuda_hip/backend.h"
+#include "base/llvm_clash.h"
 
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #define ROCM(major, minor) ((major)*10000000 + (minor)*100000)
 
@@ -30,6 +32,9 @@ gpc_status hip_driver_load(void)
                                           "libamdhip64.so.5", NULL};
     void *library;
     TRY(hip_driver_open(sonames, &library));
+    /* The runtime's first call loads its compiler, if there is a GPU. */
+    if (access("/dev/kfd", F_OK) == 0)
+        TRY(llvm_clash_check_rocm(library_path(library)));
     hipError_t result = driver.version(&version);
     /* With no device even this call fails, and hipInit is about to say so. */
     if (result != hipErrorNoDevice && result != hipErrorInvalidDevice)
