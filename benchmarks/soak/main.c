@@ -93,7 +93,7 @@ static struct footprint measure_footprint(gpc_device *device, const gpc_device_i
         check(gpc_pool_query(device, kind, &pool));
         reserved += pool.reserved;
     }
-    check(gpc_device_free_memory(device, &available));
+    check(gpc_device_get_free_memory(device, &available));
     return (struct footprint){resident_bytes() / MIB, (double)reserved / MIB,
                               ((double)info->memory_size - (double)available) / MIB};
 }

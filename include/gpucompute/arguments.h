@@ -7,16 +7,16 @@
 /* What gpc_arg.value points to. */
 typedef uint32_t gpc_arg_kind;
 enum {
-    GPC_ARG_INTEGER = 1,      /* an integer, signed or not */
-    GPC_ARG_FLOAT = 2,        /* a half, float or double */
-    GPC_ARG_BYTES = 3,        /* a struct, union or vector; also taken for a number of its size */
-    GPC_ARG_POINTER = 4,      /* a pointer that the device can use, or NULL */
-    GPC_ARG_LOCAL = 5,        /* a size_t: how many bytes of local memory */
-    GPC_ARG_BUFFER = 6,       /* a gpc_buffer *, used as the kernel's parameter allows */
-    GPC_ARG_BUFFER_READ = 7,  /* a gpc_buffer * that the kernel only reads */
-    GPC_ARG_BUFFER_WRITE = 8, /* a gpc_buffer * that the kernel overwrites whole, unread */
-    GPC_ARG_IMAGE = 9,        /* a gpc_image * */
-    GPC_ARG_SAMPLER = 10,     /* a gpc_sampler * */
+    GPC_ARG_INTEGER = 1,     /* an integer, signed or not */
+    GPC_ARG_FLOAT = 2,       /* a half, float or double */
+    GPC_ARG_BYTES = 3,       /* a struct, union or vector; also taken for a number of its size */
+    GPC_ARG_POINTER = 4,     /* a pointer that the device can use, or NULL */
+    GPC_ARG_LOCAL = 5,       /* a size_t: how many bytes of local memory */
+    GPC_ARG_BUFFER = 6,      /* a gpc_buffer *, used as the kernel's parameter allows */
+    GPC_ARG_BUFFER_READ = 7, /* a gpc_buffer * that the kernel only reads */
+    GPC_ARG_BUFFER_OVERWRITE = 8, /* a gpc_buffer * that the kernel overwrites whole, unread */
+    GPC_ARG_IMAGE = 9,            /* a gpc_image * */
+    GPC_ARG_SAMPLER = 10,         /* a gpc_sampler * */
 };
 
 typedef struct gpc_arg {
@@ -41,15 +41,15 @@ typedef struct gpc_local_ {
 typedef struct gpc_read_ {
     gpc_buffer *buffer;
 } gpc_read_;
-typedef struct gpc_write_ {
+typedef struct gpc_overwrite_ {
     gpc_buffer *buffer;
-} gpc_write_;
+} gpc_overwrite_;
 
 #ifdef __cplusplus
 
 #define GPC_LOCAL(bytes) (gpc_local_{static_cast<size_t>(bytes)})
 #define GPC_READ(buffer) (gpc_read_{buffer})
-#define GPC_WRITE(buffer) (gpc_write_{buffer})
+#define GPC_OVERWRITE(buffer) (gpc_overwrite_{buffer})
 #define GPC_ARGS(...) (gpc_args_{__VA_ARGS__}.address())
 
 extern "C++" {
@@ -61,7 +61,7 @@ template <typename T> constexpr gpc_arg_kind gpc_kind_()
     static_assert(std::is_trivially_copyable_v<T>, "a kernel argument is copied as bytes");
     return std::is_same_v<T, gpc_local_>                       ? GPC_ARG_LOCAL
            : std::is_same_v<T, gpc_read_>                      ? GPC_ARG_BUFFER_READ
-           : std::is_same_v<T, gpc_write_>                     ? GPC_ARG_BUFFER_WRITE
+           : std::is_same_v<T, gpc_overwrite_>                 ? GPC_ARG_BUFFER_OVERWRITE
            : std::is_same_v<T, gpc_buffer *>                   ? GPC_ARG_BUFFER
            : std::is_same_v<T, gpc_image *>                    ? GPC_ARG_IMAGE
            : std::is_same_v<T, gpc_sampler *>                  ? GPC_ARG_SAMPLER
@@ -98,7 +98,7 @@ template <typename... T> gpc_args_(T...) -> gpc_args_<T...>;
 
 #define GPC_LOCAL(bytes) ((gpc_local_){(size_t)(bytes)})
 #define GPC_READ(buffer) ((gpc_read_){(buffer)})
-#define GPC_WRITE(buffer) ((gpc_write_){(buffer)})
+#define GPC_OVERWRITE(buffer) ((gpc_overwrite_){(buffer)})
 #define GPC_ARGS(...) GPC_JOIN_(GPC_LIST_, GPC_SEVERAL_(__VA_ARGS__), _)(__VA_ARGS__)
 
 /* The type after arrays have become pointers. */
@@ -110,7 +110,7 @@ template <typename... T> gpc_args_(T...) -> gpc_args_<T...>;
     _Generic((GPC_TYPE_(x) *)0,                                                                    \
         gpc_local_ *: GPC_ARG_LOCAL,                                                               \
         gpc_read_ *: GPC_ARG_BUFFER_READ,                                                          \
-        gpc_write_ *: GPC_ARG_BUFFER_WRITE,                                                        \
+        gpc_overwrite_ *: GPC_ARG_BUFFER_OVERWRITE,                                                        \
         gpc_buffer **: GPC_ARG_BUFFER,                                                             \
         gpc_image **: GPC_ARG_IMAGE,                                                               \
         gpc_sampler **: GPC_ARG_SAMPLER,                                                           \

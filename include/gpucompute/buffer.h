@@ -57,7 +57,7 @@ typedef struct gpc_buffer_info {
     uint32_t device_copies;  /* how many devices have allocated it */
     uint32_t mappings;       /* open now */
 } gpc_buffer_info;
-#define GPC_BUFFER_INFO(...) GPC_SIZED_(gpc_buffer_info, __VA_ARGS__)
+#define GPC_BUFFER_INFO() GPC_SIZED_(gpc_buffer_info, )
 
 GPC_API gpc_status gpc_buffer_query(gpc_buffer *buffer, gpc_buffer_info *info);
 

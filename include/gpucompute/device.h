@@ -84,7 +84,7 @@ GPC_API gpc_context *gpc_device_context(gpc_device *device);
 
 /* The device memory that is free now. Where the driver cannot tell, its size less what this context
  * has reserved. */
-GPC_API gpc_status gpc_device_free_memory(gpc_device *device, uint64_t *bytes);
+GPC_API gpc_status gpc_device_get_free_memory(gpc_device *device, uint64_t *bytes);
 
 /* Sets `possible` to 1 if kernels on `device` can use the device memory of `peer`, else to 0. */
 GPC_API gpc_status gpc_device_can_access(gpc_device *device, gpc_device *peer, uint32_t *possible);

@@ -55,7 +55,7 @@ typedef struct gpc_image_info {
     uint32_t texel_size;
     gpc_device *device; /* borrowed from the context */
 } gpc_image_info;
-#define GPC_IMAGE_INFO(...) GPC_SIZED_(gpc_image_info, __VA_ARGS__)
+#define GPC_IMAGE_INFO() GPC_SIZED_(gpc_image_info, )
 
 GPC_API gpc_status gpc_image_query(gpc_image *image, gpc_image_info *info);
 
@@ -67,23 +67,23 @@ GPC_API gpc_status gpc_image_wrap(gpc_device *device, void *native, gpc_ownershi
                                   const gpc_image_desc *desc, gpc_image **image);
 
 /* A position in texels. */
-typedef struct gpc_origin {
+typedef struct gpc_position {
     uint64_t x, y, z;
-} gpc_origin;
+} gpc_position;
 
 /* In these, a NULL origin is the first texel and a NULL extent reaches from the origin to the far
  * corner (of `from`, in a copy). The memory is the host's, any USM or a buffer. The image is of the
  * queue's device; in a copy, one of the two is, and both have the same format. */
 GPC_API gpc_status gpc_enqueue_image_read(gpc_queue *queue, const gpc_pitched *to, gpc_image *from,
-                                          const gpc_origin *origin, const gpc_extent *extent,
+                                          const gpc_position *origin, const gpc_extent *extent,
                                           const gpc_wait_list *after, gpc_event **done);
 GPC_API gpc_status gpc_enqueue_image_write(gpc_queue *queue, gpc_image *to,
-                                           const gpc_origin *origin, const gpc_pitched *from,
+                                           const gpc_position *origin, const gpc_pitched *from,
                                            const gpc_extent *extent, const gpc_wait_list *after,
                                            gpc_event **done);
 GPC_API gpc_status gpc_enqueue_image_copy(gpc_queue *queue, gpc_image *to,
-                                          const gpc_origin *to_origin, gpc_image *from,
-                                          const gpc_origin *from_origin, const gpc_extent *extent,
+                                          const gpc_position *to_origin, gpc_image *from,
+                                          const gpc_position *from_origin, const gpc_extent *extent,
                                           const gpc_wait_list *after, gpc_event **done);
 
 /* Red, green, blue and alpha: `u` for the UINT types, `i` for the SINT types, else `f`. */
@@ -94,9 +94,10 @@ typedef union gpc_color {
 } gpc_color;
 
 /* The colour is converted as OpenCL C's write_image functions do. */
-GPC_API gpc_status gpc_enqueue_image_fill(gpc_queue *queue, gpc_image *to, const gpc_origin *origin,
-                                          const gpc_color *color, const gpc_extent *extent,
-                                          const gpc_wait_list *after, gpc_event **done);
+GPC_API gpc_status gpc_enqueue_image_fill(gpc_queue *queue, gpc_image *to,
+                                          const gpc_position *origin, const gpc_color *color,
+                                          const gpc_extent *extent, const gpc_wait_list *after,
+                                          gpc_event **done);
 
 typedef uint32_t gpc_addressing;
 enum {

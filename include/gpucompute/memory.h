@@ -134,16 +134,16 @@ GPC_API gpc_status gpc_enqueue_prefetch(gpc_queue *queue, const void *pointer, s
                                         gpc_event **done);
 
 /* Plain bytes, to be sent to another process on this machine by any means. */
-typedef struct gpc_memory_handle {
+typedef struct gpc_memory_token {
     uint8_t bytes[256];
-} gpc_memory_handle;
+} gpc_memory_token;
 
 /* `pointer` starts a GPC_ALLOC_EXPORTABLE allocation, which must outlive every import of it. */
 GPC_API gpc_status gpc_memory_export(gpc_context *context, const void *pointer,
-                                     gpc_memory_handle *handle);
+                                     gpc_memory_token *handle);
 
 /* Maps another process's allocation, until gpc_free(). */
-GPC_API gpc_status gpc_memory_import(gpc_device *device, const gpc_memory_handle *handle,
+GPC_API gpc_status gpc_memory_import(gpc_device *device, const gpc_memory_token *handle,
                                      void **pointer);
 
 /* Copies between any two ranges that do not overlap: ordinary host memory, or USM of any device of

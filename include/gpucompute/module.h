@@ -26,7 +26,6 @@ enum {
     GPC_PREFER_EQUAL = 3,
 };
 
-typedef uint32_t gpc_module_flags;
 enum {
     /* Compile only. The module is an input to gpc_module_link() and has no kernels to run. */
     GPC_MODULE_RELOCATABLE = 1 << 0,
@@ -49,7 +48,7 @@ typedef struct gpc_constant {
 
 typedef struct gpc_module_desc {
     uint32_t struct_size;
-    gpc_module_flags flags;
+    uint32_t flags;
     /* Source, a binary or a bundle. If NULL, the file `path` is read instead. */
     const void *code;
     size_t size; /* of `code`; 0 if it is text that ends with a NUL */
@@ -86,7 +85,7 @@ GPC_API void gpc_module_release(gpc_module *module);
 /* Its pointers are borrowed, and valid for as long as the module is. */
 typedef struct gpc_module_info {
     uint32_t struct_size;
-    gpc_module_flags flags;
+    uint32_t flags;
     gpc_device *device;
     const char *log;                 /* the compiler's warnings; may be empty, and is never NULL */
     const char *const *kernel_names; /* in strcmp order */

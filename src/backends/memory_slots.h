@@ -133,14 +133,14 @@ struct memory_slots {
     void *(*image_get_native)(struct native_image *image);
     void (*image_destroy)(struct native_device *device, struct native_image *image);
     gpc_status (*image_read)(struct native_stream *stream, const struct native_pitched *to,
-                             struct native_image *from, const gpc_origin *origin,
+                             struct native_image *from, const gpc_position *origin,
                              const gpc_extent *extent, struct native_fence *signal);
     gpc_status (*image_write)(struct native_stream *stream, struct native_image *to,
-                              const gpc_origin *origin, const struct native_pitched *from,
+                              const gpc_position *origin, const struct native_pitched *from,
                               const gpc_extent *extent, struct native_fence *signal);
     gpc_status (*image_copy)(struct native_stream *stream, struct native_image *to,
-                             const gpc_origin *to_origin, struct native_image *from,
-                             const gpc_origin *from_origin, const gpc_extent *extent,
+                             const gpc_position *to_origin, struct native_image *from,
+                             const gpc_position *from_origin, const gpc_extent *extent,
                              struct native_fence *signal);
 
     gpc_status (*sampler_create)(struct native_device *device,

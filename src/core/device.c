@@ -104,7 +104,7 @@ gpc_context *gpc_device_context(gpc_device *device)
     return object_check(device, &device_type) == GPC_OK ? device->object.context : NULL;
 }
 
-gpc_status gpc_device_free_memory(gpc_device *device, uint64_t *bytes)
+gpc_status gpc_device_get_free_memory(gpc_device *device, uint64_t *bytes)
 {
     API_ENTER();
     TRY(object_check(device, &device_type));

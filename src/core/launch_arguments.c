@@ -12,7 +12,7 @@
 
 #define KIND(name) (1u << GPC_ARG_##name)
 #define VALUE_KINDS (KIND(INTEGER) | KIND(FLOAT) | KIND(BYTES))
-#define POINTER_KINDS (KIND(POINTER) | KIND(BUFFER) | KIND(BUFFER_READ) | KIND(BUFFER_WRITE))
+#define POINTER_KINDS (KIND(POINTER) | KIND(BUFFER) | KIND(BUFFER_READ) | KIND(BUFFER_OVERWRITE))
 
 static const struct {
     const char *name;
@@ -25,7 +25,7 @@ static const struct {
     [GPC_ARG_LOCAL] = {"local memory", 1 << sizeof(size_t)},
     [GPC_ARG_BUFFER] = {"a buffer", 1 << sizeof(void *)},
     [GPC_ARG_BUFFER_READ] = {"a buffer", 1 << sizeof(void *)},
-    [GPC_ARG_BUFFER_WRITE] = {"a buffer", 1 << sizeof(void *)},
+    [GPC_ARG_BUFFER_OVERWRITE] = {"a buffer", 1 << sizeof(void *)},
     [GPC_ARG_IMAGE] = {"an image", 1 << sizeof(void *)},
     [GPC_ARG_SAMPLER] = {"a sampler", 1 << sizeof(void *)},
 };

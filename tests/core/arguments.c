@@ -46,11 +46,11 @@ static void handles_get_their_own_kinds(void **state)
     gpc_buffer *const buffer = NULL;
     gpc_image *image = NULL;
     gpc_sampler *sampler = NULL;
-    const gpc_arg_kind kinds[] = {GPC_ARG_BUFFER, GPC_ARG_BUFFER_READ, GPC_ARG_BUFFER_WRITE,
+    const gpc_arg_kind kinds[] = {GPC_ARG_BUFFER, GPC_ARG_BUFFER_READ, GPC_ARG_BUFFER_OVERWRITE,
                                   GPC_ARG_IMAGE, GPC_ARG_SAMPLER};
     const size_t sizes[] = {sizeof buffer, sizeof buffer, sizeof buffer, sizeof image,
                             sizeof sampler};
-    assert_kinds(GPC_ARGS(buffer, GPC_READ(buffer), GPC_WRITE(buffer), image, sampler), kinds,
+    assert_kinds(GPC_ARGS(buffer, GPC_READ(buffer), GPC_OVERWRITE(buffer), image, sampler), kinds,
                  sizes, COUNT_OF(kinds));
 }
 

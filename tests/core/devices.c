@@ -75,7 +75,7 @@ static void an_older_info_struct_is_not_overrun(void **state)
 static void free_memory_is_part_of_all_memory(void **state)
 {
     uint64_t bytes = 0;
-    assert_ok(gpc_device_free_memory(fixture.device, &bytes));
+    assert_ok(gpc_device_get_free_memory(fixture.device, &bytes));
     assert_in_range(bytes, 1, fixture.info.memory_size);
 }
 

@@ -57,7 +57,7 @@ static void free_in_fixture(void *pointer)
 static void an_export_can_be_opened_by_another_process(void **state)
 {
     void *memory;
-    gpc_memory_handle handle;
+    gpc_memory_token handle;
     assert_ok(gpc_alloc_with(fixture.device,
                              &GPC_ALLOC_DESC(.size = 100, .flags = GPC_ALLOC_EXPORTABLE), &memory));
     test_defer(free_in_fixture, memory);
@@ -74,7 +74,7 @@ static void an_export_can_be_opened_by_another_process(void **state)
 static int import_in_child(void)
 {
     const char *text = getenv("HANDLE");
-    gpc_memory_handle handle = {0};
+    gpc_memory_token handle = {0};
     for (size_t i = 0; text && i < 2 * sizeof handle; i++)
         handle.bytes[i / 2] |= (text[i] - 'a') << i % 2 * 4;
     gpc_context *context;
@@ -103,7 +103,7 @@ static void check_image_blocks(gpc_device *device)
     assert_ok(gpc_image_create(
         device, &GPC_IMAGE_DESC(.width = WIDTH, .height = HEIGHT, .depth = DEPTH), &image));
     gpc_extent extent = {2, 2, 2};
-    gpc_origin from = {3, 2, 1}, to = {1, 0, 1};
+    gpc_position from = {3, 2, 1}, to = {1, 0, 1};
     assert_ok(gpc_enqueue_image_write(queue, image, NULL, &(gpc_pitched){.pointer = texels}, NULL,
                                       NULL, NULL));
     assert_ok(gpc_enqueue_image_copy(queue, image, &to, image, &from, &extent, NULL, NULL));

@@ -109,7 +109,7 @@ static void native_work_waits_for_held_work_and_can_fail(void **state)
 
 struct shared {
     gpc_event_token event;
-    gpc_memory_handle memory;
+    gpc_memory_token memory;
 };
 
 /* The child. */

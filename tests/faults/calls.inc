@@ -7,7 +7,7 @@ CALL(gpc_context_on_destroy, HANDLE(w.context), NEEDED(do_nothing), NULL)
 CALL(gpc_backend_query, CHOICE(0), INFO(gpc_backend_info))
 
 CALL(gpc_device_query, HANDLE(w.device), INFO(gpc_device_info))
-CALL(gpc_device_free_memory, HANDLE(w.device), OUT(uint64_t))
+CALL(gpc_device_get_free_memory, HANDLE(w.device), OUT(uint64_t))
 CALL(gpc_device_can_access, HANDLE(w.device), OWN(w.device, f.device), OUT(uint32_t))
 CALL(gpc_device_partition, HANDLE(w.device), CHOICE(2), NEEDED(test_host(2 * sizeof w.device)))
 CALL(gpc_device_get_limit, HANDLE(w.device), CHOICE(GPC_LIMIT_STACK), OUT(uint64_t))
@@ -72,8 +72,8 @@ CALL(gpc_memory_advise, HANDLE(w.device), NEEDED(new_memory(GPC_MEMORY_SHARED)),
 CALL(gpc_enqueue_prefetch, QUEUE, NEEDED(new_memory(GPC_MEMORY_SHARED)), SIZE(64),
      CHOICE(GPC_MEMORY_DEVICE), AFTER, DONE)
 CALL_GIVING(GPC_ERROR_INVALID_ARGUMENT, gpc_memory_export, HANDLE(w.context), NEEDED(w.memory),
-            OUT(gpc_memory_handle))
-CALL_GIVING(GPC_ERROR_INVALID_ARGUMENT, gpc_memory_import, HANDLE(w.device), OUT(gpc_memory_handle),
+            OUT(gpc_memory_token))
+CALL_GIVING(GPC_ERROR_INVALID_ARGUMENT, gpc_memory_import, HANDLE(w.device), OUT(gpc_memory_token),
             OUT(void *))
 CALL(gpc_enqueue_copy, QUEUE, NEEDED(w.more_memory), NEEDED(w.memory), SIZE(64), AFTER, DONE)
 CALL(gpc_enqueue_fill, QUEUE, NEEDED(w.memory), PATTERN, SIZE(64), AFTER, DONE)

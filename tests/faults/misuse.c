@@ -165,7 +165,7 @@ static gpc_image *with_images(gpc_image *image)
     NEEDED((&(gpc_pitched){.pointer = NEEDED(memory), .offset = SIZE(256), .row_pitch = SIZE(16)}))
 #define EXTENT (&(gpc_extent){SIZE(4), SIZE(2), SIZE(2)})
 #define FLAT_EXTENT (&(gpc_extent){SIZE(2), SIZE(2), SIZE(1)})
-#define ORIGIN (&(gpc_origin){SIZE(1), SIZE(1), SIZE(0)})
+#define ORIGIN (&(gpc_position){SIZE(1), SIZE(1), SIZE(0)})
 
 #define CALL(name, ...) CALL_GIVING(GPC_OK, name, __VA_ARGS__)
 #define CALL_GIVING(usual, name, ...) CALL_AS(misuse_of_##name, usual, name, __VA_ARGS__)

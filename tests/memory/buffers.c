@@ -66,8 +66,8 @@ static void bytes_migrate_only_when_they_are_needed(void **state)
     gpc_buffer *buffer = make_buffer(&GPC_BUFFER_DESC(.size = SIZE)), *result = buffer_of(0, 0);
     assert_ok(launch(here, "set", GPC_ARGS(buffer, 1), NULL, NULL));
     for (int round = 0; round < 2; round++) {
-        assert_ok(launch(there, "add", GPC_ARGS(GPC_WRITE(result), buffer, 1), NULL, NULL));
-        assert_ok(launch(here, "add", GPC_ARGS(GPC_WRITE(result), buffer, 2), NULL, NULL));
+        assert_ok(launch(there, "add", GPC_ARGS(GPC_OVERWRITE(result), buffer, 1), NULL, NULL));
+        assert_ok(launch(here, "add", GPC_ARGS(GPC_OVERWRITE(result), buffer, 2), NULL, NULL));
     }
     assert_int_equal(info_of(buffer).migrated_bytes, trip);
     assert_buffer_holds(result, all_of(3, SIZE));
@@ -201,11 +201,11 @@ static void access_limits_are_enforced(void **state)
                  gpc_buffer_create_sub(input, 0, 1, GPC_ACCESS_READ_WRITE, &view));
     assert_error(INVALID, "read-only", launch(queue, "set", GPC_ARGS(input, 2), NULL, NULL));
     assert_error(INVALID, "read-only",
-                 launch(queue, "set", GPC_ARGS(GPC_WRITE(input), 2), NULL, NULL));
+                 launch(queue, "set", GPC_ARGS(GPC_OVERWRITE(input), 2), NULL, NULL));
     assert_error(INVALID, "write-only",
                  launch(queue, "add", GPC_ARGS(output, GPC_READ(output), 2), NULL, NULL));
     assert_error(INVALID, "const",
-                 launch(queue, "add", GPC_ARGS(output, GPC_WRITE(output), 2), NULL, NULL));
+                 launch(queue, "add", GPC_ARGS(output, GPC_OVERWRITE(output), 2), NULL, NULL));
     assert_ok(launch(queue, "add", GPC_ARGS(output, input, 2), NULL, NULL));
     assert_buffer_holds(output, all_of(3, SIZE));
     assert_buffer_holds(input, all_of(1, SIZE));

@@ -108,7 +108,7 @@ static void do_launch(struct world *world, const struct choice *choice)
             (uint8_t)(world->models[choice->from][from_offset + index] + value);
     assert_ok(gpc_enqueue_launch(
         world->queues[choice->queue], world->adds[choice->queue], GPC_RANGE(items),
-        whole ? GPC_ARGS(GPC_WRITE(to), from, value) : GPC_ARGS(to, from, value), choice->after,
+        whole ? GPC_ARGS(GPC_OVERWRITE(to), from, value) : GPC_ARGS(to, from, value), choice->after,
         NULL));
 }
 

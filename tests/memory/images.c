@@ -110,12 +110,12 @@ static void every_format_keeps_its_bytes(void **state)
 
 /* A random region of the image, and where it lies in the model of an image of 4-byte texels. */
 static gpc_pitched random_region(gpc_image *image, void *model, const gpc_extent *texels,
-                                 gpc_origin *origin)
+                                 gpc_position *origin)
 {
     gpc_image_info info = describe(image);
-    *origin = (gpc_origin){random_below(info.width - texels->width + 1),
-                           random_below(info.height - texels->height + 1),
-                           random_below(info.depth - texels->depth + 1)};
+    *origin = (gpc_position){random_below(info.width - texels->width + 1),
+                             random_below(info.height - texels->height + 1),
+                             random_below(info.depth - texels->depth + 1)};
     uint64_t row = 4 * (uint64_t)info.width, slice = row * info.height;
     return (gpc_pitched){model, NULL, 4 * origin->x + row * origin->y + slice * origin->z, row,
                          slice};
@@ -140,7 +140,7 @@ static void transfer_random_regions(gpc_device *memory_device, uint32_t width, u
         gpc_extent bytes = {4 * texels.width, texels.height, texels.depth};
         gpc_pitched block = random_block(memory, &bytes, size), block_model = block;
         block_model.pointer = memory_model;
-        gpc_origin origin, twin_origin;
+        gpc_position origin, twin_origin;
 
         gpc_pitched region = random_region(image, model, &texels, &origin);
         assert_ok(gpc_enqueue_image_read(queue, &block, image, &origin, &texels, NULL, NULL));
@@ -371,10 +371,10 @@ static void bad_arguments_are_named(void **state)
     assert_error(INVALID, "smaller than a row",
                  gpc_enqueue_image_write(queue, image, NULL, &memory, NULL, NULL, NULL));
     assert_error(INVALID, "image's height",
-                 gpc_enqueue_image_read(queue, &memory, image, &(gpc_origin){0, 7, 0},
+                 gpc_enqueue_image_read(queue, &memory, image, &(gpc_position){0, 7, 0},
                                         &(gpc_extent){1, 2, 1}, NULL, NULL));
     assert_error(INVALID, "overlap",
-                 gpc_enqueue_image_copy(queue, image, &(gpc_origin){1, 1, 0}, image, NULL,
+                 gpc_enqueue_image_copy(queue, image, &(gpc_position){1, 1, 0}, image, NULL,
                                         &(gpc_extent){2, 2, 1}, NULL, NULL));
     assert_error(INVALID, "different formats",
                  gpc_enqueue_image_copy(queue, image, NULL, make_image(GPC_CHANNEL_UINT8, 8, 8, 0),

@@ -6,7 +6,7 @@
 
 enum {
     SIZE = 1000,
-    HANDLE_DIGITS = 2 * sizeof(gpc_memory_handle)
+    HANDLE_DIGITS = 2 * sizeof(gpc_memory_token)
 };
 
 /* A child has no fixture, and tells of a failure by its exit code. */
@@ -81,7 +81,7 @@ static void child_reports_its_pool(void)
 static void child_imports(void)
 {
     const char *digits = getenv("HANDLE");
-    gpc_memory_handle handle = {0};
+    gpc_memory_token handle = {0};
     for (size_t index = 0; digits && index < HANDLE_DIGITS; index++)
         handle.bytes[index / 2] |= (uint8_t)((digits[index] - 'a') << index % 2 * 4);
     for (size_t half = 0; half < 2; half++) {
@@ -156,7 +156,7 @@ static void another_process_reads_and_writes_exported_memory(void **state)
 {
     REQUIRE(GPC_CAN_IPC_MEMORY);
     void *memory;
-    gpc_memory_handle handle;
+    gpc_memory_token handle;
     uint64_t blocks = pool_of(fixture.device, GPC_MEMORY_DEVICE).driver_allocations;
     assert_ok(gpc_alloc_with(
         fixture.device, &GPC_ALLOC_DESC(.size = SIZE, .flags = GPC_ALLOC_EXPORTABLE), &memory));
@@ -178,7 +178,7 @@ static void another_process_reads_and_writes_exported_memory(void **state)
 static void pooled_memory_and_false_handles_are_refused(void **state)
 {
     void *memory, *imported;
-    gpc_memory_handle handle = {0};
+    gpc_memory_token handle = {0};
     assert_ok(gpc_alloc(fixture.device, GPC_MEMORY_DEVICE, SIZE, &memory));
     assert_error(GPC_ERROR_INVALID_ARGUMENT, "GPC_ALLOC_EXPORTABLE",
                  gpc_memory_export(fixture.context, memory, &handle));

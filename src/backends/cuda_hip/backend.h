@@ -115,7 +115,7 @@ bool OWN(classify_pointer)(unsigned int memory_type, const void *pointer,
 /* One side of a block copy: the part of `array` at `origin`, or else `memory`. */
 struct copy_side {
     driver_array array;
-    gpc_origin origin;
+    gpc_position origin;
     struct native_pitched memory;
 };
 

@@ -85,7 +85,7 @@ void OWN(memory_image_destroy)(struct native_device *device, struct native_image
     free(image);
 }
 
-static struct copy_side side_of(const struct native_image *image, const gpc_origin *origin)
+static struct copy_side side_of(const struct native_image *image, const gpc_position *origin)
 {
     if (image->array)
         return (struct copy_side){.array = image->array, .origin = *origin};
@@ -104,7 +104,7 @@ static gpc_status transfer(struct native_stream *stream, struct copy_side to, st
 }
 
 gpc_status OWN(memory_image_read)(struct native_stream *stream, const struct native_pitched *to,
-                                  struct native_image *from, const gpc_origin *origin,
+                                  struct native_image *from, const gpc_position *origin,
                                   const gpc_extent *extent, struct native_fence *signal)
 {
     return transfer(stream, (struct copy_side){.memory = *to}, side_of(from, origin), extent,
@@ -112,7 +112,7 @@ gpc_status OWN(memory_image_read)(struct native_stream *stream, const struct nat
 }
 
 gpc_status OWN(memory_image_write)(struct native_stream *stream, struct native_image *to,
-                                   const gpc_origin *origin, const struct native_pitched *from,
+                                   const gpc_position *origin, const struct native_pitched *from,
                                    const gpc_extent *extent, struct native_fence *signal)
 {
     return transfer(stream, side_of(to, origin), (struct copy_side){.memory = *from}, extent,
@@ -120,8 +120,8 @@ gpc_status OWN(memory_image_write)(struct native_stream *stream, struct native_i
 }
 
 gpc_status OWN(memory_image_copy)(struct native_stream *stream, struct native_image *to,
-                                  const gpc_origin *to_origin, struct native_image *from,
-                                  const gpc_origin *from_origin, const gpc_extent *extent,
+                                  const gpc_position *to_origin, struct native_image *from,
+                                  const gpc_position *from_origin, const gpc_extent *extent,
                                   struct native_fence *signal)
 {
     return transfer(stream, side_of(to, to_origin), side_of(from, from_origin), extent,

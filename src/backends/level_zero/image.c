@@ -86,7 +86,7 @@ void level_zero_image_destroy(struct native_device *device, struct native_image 
     free(image);
 }
 
-static ze_image_region_t region_of(const gpc_origin *origin, const gpc_extent *extent)
+static ze_image_region_t region_of(const gpc_position *origin, const gpc_extent *extent)
 {
     return (ze_image_region_t){(uint32_t)origin->x,      (uint32_t)origin->y,
                                (uint32_t)origin->z,      (uint32_t)extent->width,
@@ -118,7 +118,7 @@ static gpc_status append_transfers(struct native_stream *stream, struct native_i
 }
 
 gpc_status level_zero_image_read(struct native_stream *stream, const struct native_pitched *to,
-                                 struct native_image *from, const gpc_origin *origin,
+                                 struct native_image *from, const gpc_position *origin,
                                  const gpc_extent *extent, struct native_fence *signal)
 {
     struct operation operation;
@@ -128,7 +128,7 @@ gpc_status level_zero_image_read(struct native_stream *stream, const struct nati
 }
 
 gpc_status level_zero_image_write(struct native_stream *stream, struct native_image *to,
-                                  const gpc_origin *origin, const struct native_pitched *from,
+                                  const gpc_position *origin, const struct native_pitched *from,
                                   const gpc_extent *extent, struct native_fence *signal)
 {
     struct operation operation;
@@ -138,8 +138,8 @@ gpc_status level_zero_image_write(struct native_stream *stream, struct native_im
 }
 
 gpc_status level_zero_image_copy(struct native_stream *stream, struct native_image *to,
-                                 const gpc_origin *to_origin, struct native_image *from,
-                                 const gpc_origin *from_origin, const gpc_extent *extent,
+                                 const gpc_position *to_origin, struct native_image *from,
+                                 const gpc_position *from_origin, const gpc_extent *extent,
                                  struct native_fence *signal)
 {
     ze_image_region_t to_region = region_of(to_origin, extent);

@@ -87,7 +87,7 @@ static size_t slice_pitch_of(const struct native_pitched *memory, const gpc_exte
 }
 
 gpc_status opencl_memory_image_read(struct native_stream *stream, const struct native_pitched *to,
-                                    struct native_image *from, const gpc_origin *origin,
+                                    struct native_image *from, const gpc_position *origin,
                                     const gpc_extent *extent, struct native_fence *signal)
 {
     struct operation operation;
@@ -100,7 +100,7 @@ gpc_status opencl_memory_image_read(struct native_stream *stream, const struct n
 }
 
 gpc_status opencl_memory_image_write(struct native_stream *stream, struct native_image *to,
-                                     const gpc_origin *origin, const struct native_pitched *from,
+                                     const gpc_position *origin, const struct native_pitched *from,
                                      const gpc_extent *extent, struct native_fence *signal)
 {
     struct operation operation;
@@ -113,8 +113,8 @@ gpc_status opencl_memory_image_write(struct native_stream *stream, struct native
 }
 
 gpc_status opencl_memory_image_copy(struct native_stream *stream, struct native_image *to,
-                                    const gpc_origin *to_origin, struct native_image *from,
-                                    const gpc_origin *from_origin, const gpc_extent *extent,
+                                    const gpc_position *to_origin, struct native_image *from,
+                                    const gpc_position *from_origin, const gpc_extent *extent,
                                     struct native_fence *signal)
 {
     struct operation operation;

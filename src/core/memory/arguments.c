@@ -17,12 +17,12 @@ static void *handle_of(const gpc_arg *arg)
 static bool is_buffer(const gpc_arg *arg)
 {
     return arg->kind == GPC_ARG_BUFFER || arg->kind == GPC_ARG_BUFFER_READ ||
-           arg->kind == GPC_ARG_BUFFER_WRITE;
+           arg->kind == GPC_ARG_BUFFER_OVERWRITE;
 }
 
 static gpc_access access_of(const gpc_arg *arg, const struct param *param)
 {
-    if (arg->kind == GPC_ARG_BUFFER_WRITE)
+    if (arg->kind == GPC_ARG_BUFFER_OVERWRITE)
         return GPC_ACCESS_OVERWRITE;
     if (arg->kind == GPC_ARG_BUFFER_READ || (param && param->read_only))
         return GPC_ACCESS_READ;

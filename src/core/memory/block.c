@@ -14,10 +14,10 @@ enum {
     FILL_STRIDE = 16 << 10
 };
 
-bool extent_double(gpc_extent *filled, const gpc_extent *whole, gpc_origin *origin,
+bool extent_double(gpc_extent *filled, const gpc_extent *whole, gpc_position *origin,
                    gpc_extent *part)
 {
-    *origin = (gpc_origin){0};
+    *origin = (gpc_position){0};
     *part = *filled;
     if (filled->width < whole->width) {
         origin->x = filled->width;
@@ -133,7 +133,7 @@ struct tiling tiling_of(const gpc_extent *whole, uint64_t max_piece_bytes)
     return tiling;
 }
 
-void tiling_piece(const struct tiling *tiling, uint64_t index, gpc_origin *origin,
+void tiling_piece(const struct tiling *tiling, uint64_t index, gpc_position *origin,
                   gpc_extent *extent)
 {
     origin->x = index % tiling->across * tiling->piece.width;
@@ -147,7 +147,7 @@ void tiling_piece(const struct tiling *tiling, uint64_t index, gpc_origin *origi
 void block_copy(const struct native_pitched *to, const struct native_pitched *from,
                 const gpc_extent *extent)
 {
-    for (gpc_origin row = {0}; row.z < extent->depth; row.z++)
+    for (gpc_position row = {0}; row.z < extent->depth; row.z++)
         for (row.y = 0; row.y < extent->height; row.y++)
             memcpy(block_at(to, row).pointer, block_at(from, row).pointer, extent->width);
 }
@@ -196,7 +196,7 @@ static void fill_row(char *row, size_t width, const char *pattern, size_t patter
 void block_fill(const struct native_pitched *to, const gpc_extent *extent, const void *pattern,
                 size_t pattern_size, size_t phase)
 {
-    for (gpc_origin row = {0}; row.z < extent->depth; row.z++)
+    for (gpc_position row = {0}; row.z < extent->depth; row.z++)
         for (row.y = 0; row.y < extent->height; row.y++)
             fill_row(block_at(to, row).pointer, extent->width, pattern, pattern_size, phase);
 }

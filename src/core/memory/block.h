@@ -27,7 +27,7 @@ static inline bool extent_equals(const gpc_extent *a, const gpc_extent *b)
 
 /* One step of spreading the corner `filled` over `whole`: gives the `part` of it to copy to
  * `origin`, and grows it by that. False once it is whole. */
-bool extent_double(gpc_extent *filled, const gpc_extent *whole, gpc_origin *origin,
+bool extent_double(gpc_extent *filled, const gpc_extent *whole, gpc_position *origin,
                    gpc_extent *part);
 
 static inline uint64_t extent_volume(const gpc_extent *extent)
@@ -41,7 +41,8 @@ static inline struct native_pitched block_packed(const void *pointer, const gpc_
 }
 
 /* The part of `block` that starts at `origin`. */
-static inline struct native_pitched block_at(const struct native_pitched *block, gpc_origin origin)
+static inline struct native_pitched block_at(const struct native_pitched *block,
+                                             gpc_position origin)
 {
     struct native_pitched part = *block;
     part.pointer = (char *)block->pointer + origin.x + origin.y * block->row_pitch +
@@ -75,7 +76,7 @@ struct tiling {
 };
 
 struct tiling tiling_of(const gpc_extent *whole, uint64_t max_piece_bytes);
-void tiling_piece(const struct tiling *tiling, uint64_t index, gpc_origin *origin,
+void tiling_piece(const struct tiling *tiling, uint64_t index, gpc_position *origin,
                   gpc_extent *extent);
 
 /* These work on memory that the host can reach. */

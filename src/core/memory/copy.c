@@ -7,7 +7,7 @@ static gpc_status copy_rows(gpc_device *device, struct native_stream *stream,
 {
     uint64_t rows = extent->height * extent->depth;
     for (uint64_t index = 0; index < rows; index++) {
-        gpc_origin row = {0, index % extent->height, index / extent->height};
+        gpc_position row = {0, index % extent->height, index / extent->height};
         TRY(device->backend->memory.copy(stream, block_at(to, row).pointer,
                                          block_at(from, row).pointer, extent->width,
                                          index + 1 == rows ? signal : NULL));

@@ -52,7 +52,7 @@ static gpc_status submit_seeded(const struct command *command, gpc_device *devic
                        extent_equals(&filled, &fill->extent) ? signal : NULL));
     if (fill->use_kernel && !extent_equals(&filled, &fill->extent))
         return fill_kernel_submit(fill, device, stream, signal);
-    gpc_origin origin;
+    gpc_position origin;
     gpc_extent part;
     while (extent_double(&filled, &fill->extent, &origin, &part))
         TRY(copy_on_stream(device, stream, block_at(block, origin), *block, part,

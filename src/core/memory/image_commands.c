@@ -100,7 +100,7 @@ static gpc_status submit_fill(const struct command *command, gpc_device *device,
 {
     const struct transfer *fill = transfer_of(command);
     gpc_extent filled = {fill->extent.width, 1, 1}, part = filled;
-    gpc_origin step = {0};
+    gpc_position step = {0};
     const struct place *from = &fill->from;
     do {
         struct place to = fill->to;
@@ -123,13 +123,13 @@ static gpc_status lower_fill(const struct command *command, gpc_queue *queue,
 }
 
 /* Sets `place`, and `texels` too if `extent` is NULL. */
-static gpc_status resolve(gpc_queue *queue, gpc_image *image, const gpc_origin *origin,
+static gpc_status resolve(gpc_queue *queue, gpc_image *image, const gpc_position *origin,
                           const gpc_extent *extent, struct place *place, gpc_extent *texels)
 {
     static const char *const names[] = {"width", "height", "depth"};
     TRY(object_check_in(image, &image_type, queue->object.context));
     place->image = image;
-    place->origin = origin ? *origin : (gpc_origin){0};
+    place->origin = origin ? *origin : (gpc_position){0};
     const uint64_t start[] = {place->origin.x, place->origin.y, place->origin.z};
     const uint64_t size[] = {image->desc.width, image->desc.height, image->desc.depth};
     *texels = extent ? *extent
@@ -147,7 +147,7 @@ static gpc_status resolve(gpc_queue *queue, gpc_image *image, const gpc_origin *
 }
 
 /* For the one image of a command. Sets its extent too. */
-static gpc_status resolve_own(gpc_queue *queue, gpc_image *image, const gpc_origin *origin,
+static gpc_status resolve_own(gpc_queue *queue, gpc_image *image, const gpc_position *origin,
                               const gpc_extent *extent, struct place *place, gpc_extent *bytes)
 {
     TRY(resolve(queue, image, origin, extent, place, bytes));
@@ -158,7 +158,7 @@ static gpc_status resolve_own(gpc_queue *queue, gpc_image *image, const gpc_orig
 }
 
 gpc_status gpc_enqueue_image_read(gpc_queue *queue, const gpc_pitched *to, gpc_image *from,
-                                  const gpc_origin *origin, const gpc_extent *extent,
+                                  const gpc_position *origin, const gpc_extent *extent,
                                   const gpc_wait_list *after, gpc_event **done)
 {
     API_ENTER();
@@ -171,7 +171,7 @@ gpc_status gpc_enqueue_image_read(gpc_queue *queue, const gpc_pitched *to, gpc_i
     return transfer_enqueue(queue, &copy, after, done);
 }
 
-gpc_status gpc_enqueue_image_write(gpc_queue *queue, gpc_image *to, const gpc_origin *origin,
+gpc_status gpc_enqueue_image_write(gpc_queue *queue, gpc_image *to, const gpc_position *origin,
                                    const gpc_pitched *from, const gpc_extent *extent,
                                    const gpc_wait_list *after, gpc_event **done)
 {
@@ -190,8 +190,8 @@ static bool near(uint64_t a, uint64_t b, uint64_t length)
     return max_u64(a, b) - min_u64(a, b) < length;
 }
 
-gpc_status gpc_enqueue_image_copy(gpc_queue *queue, gpc_image *to, const gpc_origin *to_origin,
-                                  gpc_image *from, const gpc_origin *from_origin,
+gpc_status gpc_enqueue_image_copy(gpc_queue *queue, gpc_image *to, const gpc_position *to_origin,
+                                  gpc_image *from, const gpc_position *from_origin,
                                   const gpc_extent *extent, const gpc_wait_list *after,
                                   gpc_event **done)
 {
@@ -205,7 +205,7 @@ gpc_status gpc_enqueue_image_copy(gpc_queue *queue, gpc_image *to, const gpc_ori
         return error_set(GPC_ERROR_INVALID_HANDLE, "neither image is of the queue's device");
     if (to->desc.order != from->desc.order || to->desc.type != from->desc.type)
         return error_set(GPC_ERROR_INVALID_ARGUMENT, "the images have different formats");
-    const gpc_origin *a = &copy.to.origin, *b = &copy.from.origin;
+    const gpc_position *a = &copy.to.origin, *b = &copy.from.origin;
     if (to == from && near(a->x, b->x, texels.width) && near(a->y, b->y, texels.height) &&
         near(a->z, b->z, texels.depth))
         return error_set(GPC_ERROR_INVALID_ARGUMENT, "`to` and `from` overlap");
@@ -220,7 +220,7 @@ static void route_fill(struct transfer *fill, gpc_device *device)
     fill->command.type = &type;
 }
 
-gpc_status gpc_enqueue_image_fill(gpc_queue *queue, gpc_image *to, const gpc_origin *origin,
+gpc_status gpc_enqueue_image_fill(gpc_queue *queue, gpc_image *to, const gpc_position *origin,
                                   const gpc_color *color, const gpc_extent *extent,
                                   const gpc_wait_list *after, gpc_event **done)
 {

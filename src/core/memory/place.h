@@ -14,7 +14,7 @@ struct place {
     uint64_t offset;
     /* Instead of all the above. */
     gpc_image *image;
-    gpc_origin origin;
+    gpc_position origin;
 };
 
 /* Describes the memory at `pointer`, asking `asker` before the other open devices if the context

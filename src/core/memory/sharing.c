@@ -6,7 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-/* What a gpc_memory_handle holds. */
+/* What a gpc_memory_token holds. */
 struct handle {
     char magic[8];
     char backend[32];
@@ -14,7 +14,7 @@ struct handle {
     int64_t process;
     uint8_t native[NATIVE_MEMORY_HANDLE_SIZE];
 };
-_Static_assert(sizeof(struct handle) <= sizeof(gpc_memory_handle), "a handle must fit");
+_Static_assert(sizeof(struct handle) <= sizeof(gpc_memory_token), "a handle must fit");
 
 static const char magic[8] = "gpcmem1";
 
@@ -63,7 +63,7 @@ gpc_status gpc_memory_unregister(gpc_context *context, void *pointer)
                      pointer);
 }
 
-gpc_status gpc_memory_export(gpc_context *context, const void *pointer, gpc_memory_handle *handle)
+gpc_status gpc_memory_export(gpc_context *context, const void *pointer, gpc_memory_token *handle)
 {
     API_ENTER();
     TRY(object_check(context, &context_type));
@@ -88,7 +88,7 @@ gpc_status gpc_memory_export(gpc_context *context, const void *pointer, gpc_memo
     memcpy(made.backend, device->description.info.backend, sizeof(made.backend));
     TRY(device_result(device,
                       device->backend->memory.ipc_export(device->native, native, made.native)));
-    *handle = (gpc_memory_handle){0};
+    *handle = (gpc_memory_token){0};
     memcpy(handle->bytes, &made, sizeof(made));
     return GPC_OK;
 }
@@ -106,7 +106,7 @@ static gpc_status check_handle(const gpc_device *device, const struct handle *ha
     return GPC_OK;
 }
 
-gpc_status gpc_memory_import(gpc_device *device, const gpc_memory_handle *handle, void **pointer)
+gpc_status gpc_memory_import(gpc_device *device, const gpc_memory_token *handle, void **pointer)
 {
     API_ENTER();
     REQUIRE_OUTPUT(pointer);

@@ -19,7 +19,7 @@ struct staging {
 };
 
 struct piece {
-    gpc_origin origin;
+    gpc_position origin;
     gpc_extent extent;
     struct native_pitched to, from;
 };

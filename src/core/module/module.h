@@ -12,7 +12,7 @@ extern const struct object_type module_type;
 struct gpc_module {
     struct object object;
     gpc_device *device;
-    gpc_module_flags flags;
+    uint32_t flags;
     gpc_cache_preference cache_preference;
     struct native_module *native; /* NULL if it is relocatable */
     struct program program;       /* has no code if the module was wrapped, or linked by a driver */
