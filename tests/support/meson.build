@@ -19,6 +19,9 @@ add_test_setup(
   is_default: true,
   env: {
     'ASAN_OPTIONS': 'allocator_may_return_null=1:protect_shadow_gap=0',
+    # Or Intel's driver opens its compiler with RTLD_DEEPBIND, which the sanitizers refuse.
+    'DisableDeepBind': '1',
+    'NEOReadDebugKeys': '1',
     'GPUCOMPUTE_CACHE_DIR': meson.project_build_root() / 'test-cache',
     'LSAN_OPTIONS': 'print_suppressions=0:suppressions="@0@"'.format(
       meson.current_source_dir() / 'leaks.supp',

@@ -1,6 +1,7 @@
 #include "backends/opencl/driver.h"
 
 #include "base/library.h"
+#include "base/llvm_clash.h"
 
 struct opencl_driver opencl;
 
@@ -9,6 +10,7 @@ gpc_status opencl_load_driver(void)
 #define ROW(name, required) {#name, offsetof(struct opencl_driver, name), required},
     static const struct library_symbol symbols[] = {OPENCL_SYMBOLS(ROW)};
 #undef ROW
+    TRY(llvm_clash_check_opencl());
     void *library;
     TRY(library_open((const char *const[]){"libOpenCL.so.1", NULL}, &library));
     return library_resolve(library, symbols, COUNT_OF(symbols), &opencl);

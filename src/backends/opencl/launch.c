@@ -79,6 +79,17 @@ COLD static gpc_status fit_vast_range(const struct native_device *device,
     return GPC_OK;
 }
 
+/* NVIDIA's driver drops the high bits of an offset, and says nothing. */
+static gpc_status check_offset(const struct native_device *device, const gpc_range *range)
+{
+    const uint32_t nvidia = 0x10de;
+    if (UNLIKELY((range->offset[0] | range->offset[1] | range->offset[2]) > UINT32_MAX) &&
+        device->description.info.vendor_id == nvidia)
+        return error_set(GPC_ERROR_LIMIT,
+                         "NVIDIA's OpenCL driver takes offsets of at most 32 bits");
+    return GPC_OK;
+}
+
 /* The kernel is locked. */
 static gpc_status enqueue(struct native_stream *stream, const struct launch *launch,
                           struct operation *operation, const struct native_fence *signal)
@@ -89,6 +100,7 @@ static gpc_status enqueue(struct native_stream *stream, const struct launch *lau
     const size_t size[3] = {range->size[0], range->size[1], range->size[2]};
     const size_t offset[3] = {range->offset[0], range->offset[1], range->offset[2]};
     size_t group[3] = {range->group[0], range->group[1], range->group[2]};
+    TRY(check_offset(device, range));
     if (UNLIKELY(count_groups(size, group) > OPENCL_MAX_GROUPS))
         TRY(fit_vast_range(device, kernel, size, group));
 
