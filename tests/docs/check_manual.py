@@ -60,7 +60,10 @@ def main():
         p for part in ("include", "src", "tests/support") for p in (ROOT / part).rglob("*.[ch]")
     ]
     known_names = {name for path in code for name in re.findall(r"\w+", path.read_text())}
-    faults = []
+    library = "".join(path.read_text() for path in (ROOT / "src").rglob("*.c"))
+    listed = (ROOT / "docs/environment.md").read_text()
+    variables = set(re.findall(r'"(GPUCOMPUTE_\w+)"', library))
+    faults = [f"docs/environment.md lacks {name}" for name in variables if name not in listed]
     for page in [*ROOT.glob("README.md"), *sorted(ROOT.glob("docs/*.md"))]:
         text = page.read_text()
         found = [
