@@ -100,10 +100,11 @@ void assert_holds(const void *memory, const void *expected, size_t size)
 {
     static uint8_t *copy; /* reused, because the fixture's memory lasts until the test ends */
     static size_t capacity;
-    if (size > capacity) {
+    if (!copy || size > capacity) {
         free(copy);
         copy = malloc(capacity = size);
-        assert_non_null(copy);
+        if (!copy)
+            test_fail(__FILE__, __LINE__);
     }
     assert_ok(gpc_enqueue_copy(fixture.queue, copy, memory, size, NULL, NULL));
     assert_ok(gpc_queue_finish(fixture.queue));

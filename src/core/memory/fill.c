@@ -60,6 +60,9 @@ static gpc_status submit_seeded(const struct command *command, gpc_device *devic
     return GPC_OK;
 }
 
+static const struct command_type sown_fill =
+    TRANSFER_TYPE(GPC_COMMAND_FILL, .submit = submit_seeded);
+
 static size_t seed_size(const struct transfer *fill)
 {
     uint64_t repeats = fill->use_kernel ? 1 : divide_up(SEED_SIZE, fill->pattern_size);
@@ -88,13 +91,9 @@ gpc_status fill_enqueue_seeded(gpc_queue *queue, const struct transfer *fill,
 static gpc_status lower_seeded(const struct command *command, gpc_queue *queue,
                                const gpc_wait_list *after, gpc_event **done)
 {
-    static const struct command_type type =
-        TRANSFER_TYPE(GPC_COMMAND_FILL, .submit = submit_seeded);
     const struct transfer *fill = transfer_of(command);
-    return fill_enqueue_seeded(queue, fill, &type, seed_size(fill), after, done);
+    return fill_enqueue_seeded(queue, fill, &sown_fill, seed_size(fill), after, done);
 }
-
-static gpc_status run_on_owner(const struct command *command, gpc_device *device);
 
 static const struct command_type native_fill =
     TRANSFER_TYPE(GPC_COMMAND_FILL, .submit = submit_native);
@@ -102,38 +101,47 @@ static const struct command_type kernel_fill =
     TRANSFER_TYPE(GPC_COMMAND_FILL, .submit = submit_kernel);
 static const struct command_type seeded_fill =
     TRANSFER_TYPE(GPC_COMMAND_FILL, .lower = lower_seeded);
-static const struct command_type host_fill = TRANSFER_TYPE(GPC_COMMAND_FILL, .run = staging_run);
-static const struct command_type remote_fill = TRANSFER_TYPE(GPC_COMMAND_FILL, .run = run_on_owner);
 
-static void fill_route(struct transfer *fill, gpc_device *device)
+/* For a device that reaches the memory. */
+static const struct command_type *choose(struct transfer *fill, gpc_device *device)
 {
-    if (place_reach(&fill->to, device) != REACH_FULL) {
-        fill->command.type = place_is_on_host(&fill->to) ? &host_fill : &remote_fill;
-    } else if (driver_can_fill(fill, device)) {
-        fill->command.type = &native_fill;
-    } else {
-        fill->use_kernel = fill_kernel_prepare(device);
-        bool one_launch = fill->use_kernel && fill->pattern_size <= FILL_INLINE_PATTERN;
-        fill->command.type = one_launch ? &kernel_fill : &seeded_fill;
-    }
+    if (driver_can_fill(fill, device))
+        return &native_fill;
+    fill->use_kernel = fill_kernel_prepare(device);
+    return fill->use_kernel && fill->pattern_size <= FILL_INLINE_PATTERN ? &kernel_fill
+                                                                         : &seeded_fill;
+}
+
+static gpc_status submit_and_wait(const struct transfer *fill, gpc_device *device)
+{
+    struct channel *channel;
+    TRY(channel_acquire(device, &channel));
+    return channel_release(
+        channel, fill->command.type->submit(&fill->command, device, channel->stream, NULL));
 }
 
 static gpc_status run_on_owner(const struct command *command, gpc_device *device)
 {
     struct transfer fill = *transfer_of(command);
     device = fill.to.owner;
-    fill_route(&fill, device);
-    bool seeded = fill.command.type == &seeded_fill;
-    if (seeded)
-        TRY(sow(&fill, device, seed_size(&fill)));
-    struct channel *channel;
-    gpc_status status = channel_acquire(device, &channel);
-    if (status == GPC_OK)
-        status = channel_release(channel, (seeded ? submit_seeded : fill.command.type->submit)(
-                                              &fill.command, device, channel->stream, NULL));
-    if (seeded)
-        place_free_scratch(device, &fill.from);
+    fill.command.type = choose(&fill, device);
+    if (fill.command.type != &seeded_fill)
+        return submit_and_wait(&fill, device);
+    fill.command.type = &sown_fill;
+    TRY(sow(&fill, device, seed_size(&fill)));
+    gpc_status status = submit_and_wait(&fill, device);
+    place_free_scratch(device, &fill.from);
     return status;
+}
+
+static void fill_route(struct transfer *fill, gpc_device *device)
+{
+    static const struct command_type on_host = TRANSFER_TYPE(GPC_COMMAND_FILL, .run = staging_run);
+    static const struct command_type remote = TRANSFER_TYPE(GPC_COMMAND_FILL, .run = run_on_owner);
+    if (place_reach(&fill->to, device) == REACH_FULL)
+        fill->command.type = choose(fill, device);
+    else
+        fill->command.type = place_is_on_host(&fill->to) ? &on_host : &remote;
 }
 
 gpc_status fill_enqueue(gpc_queue *queue, const gpc_pitched *to, const void *pattern,

@@ -6,17 +6,15 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-static gpc_extent in_texels(const gpc_image *image, gpc_extent bytes)
-{
-    return (gpc_extent){bytes.width / image->desc.texel_size, bytes.height, bytes.depth};
-}
-
 static gpc_status copy_texels(gpc_device *device, struct native_stream *stream,
                               const struct place *to, const struct place *from, gpc_extent bytes,
                               struct native_fence *signal)
 {
     const struct memory_slots *slots = &device->backend->memory;
-    gpc_extent texels = in_texels(to->image ? to->image : from->image, bytes);
+    const gpc_image *image = to->image ? to->image : from->image;
+    if (!image)
+        __builtin_unreachable();
+    gpc_extent texels = {bytes.width / image->desc.texel_size, bytes.height, bytes.depth};
     if (!to->image)
         return slots->image_read(stream, &to->block, from->image->native, &from->origin, &texels,
                                  signal);
