@@ -186,8 +186,9 @@ gpc_status gpc_buffer_query(gpc_buffer *buffer, gpc_buffer_info *info)
     API_ENTER();
     TRY(object_check(buffer, &buffer_type));
     REQUIRE(info);
-    gpc_buffer_info now = GPC_BUFFER_INFO(.access = buffer->access, .size = buffer->size,
-                                          .parent = buffer->parent, .offset = buffer->offset);
+    gpc_buffer_info now =
+        GPC_SIZED_(gpc_buffer_info, .access = buffer->access, .size = buffer->size,
+                   .parent = buffer->parent, .offset = buffer->offset);
     struct store *store = buffer->store;
     pthread_mutex_t *lock = &buffer->object.context->memory->buffer_lock;
     pthread_mutex_lock(lock);

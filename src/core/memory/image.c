@@ -125,8 +125,8 @@ gpc_status gpc_image_query(gpc_image *image, gpc_image_info *info)
     REQUIRE(info);
     const struct native_image_desc *desc = &image->desc;
     gpc_image_info found =
-        GPC_IMAGE_INFO(.order = desc->order, .type = desc->type, .width = desc->width,
-                       .height = desc->height, .depth = desc->depth, .dimensions = desc->dimensions,
-                       .texel_size = desc->texel_size, .device = image->device);
+        GPC_SIZED_(gpc_image_info, .order = desc->order, .type = desc->type, .width = desc->width,
+                   .height = desc->height, .depth = desc->depth, .dimensions = desc->dimensions,
+                   .texel_size = desc->texel_size, .device = image->device);
     return api_write_info(info, &found, sizeof(found));
 }

@@ -35,7 +35,7 @@ void pool_init(struct pool *pool, gpc_device *device, gpc_memory_kind kind, bool
     pool->kind = kind;
     pthread_mutex_init(&pool->release_lock, NULL);
     pthread_mutex_init(&pool->lock, NULL);
-    pool->info = GPC_POOL_INFO(.pooling = pooling);
+    pool->info = GPC_SIZED_(gpc_pool_info, .pooling = pooling);
     pool->info.cache_limit =
         max_u64(device->description.info.memory_size / CACHE_DIVISOR, MIN_CACHE_LIMIT);
     if (kind == GPC_MEMORY_HOST)
