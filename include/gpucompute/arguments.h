@@ -84,7 +84,7 @@ template <typename... T> struct gpc_args_ {
     {
         list.args = args;
         std::apply(
-            [this](const T &...value) {
+            [&](const T &...value) {
                 ((args[list.count++] = gpc_arg{gpc_kind_<T>(), sizeof(T), &value}), ...);
             },
             values);
