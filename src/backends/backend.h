@@ -141,6 +141,18 @@ struct launch {
     uint64_t groups[3];
 };
 
+#define ROW_MAX_GROUPS 65535 /* few enough for one native launch on every device */
+#define ROW_MAX_ARGUMENTS 32
+
+/* The commonest launch: one dimension of whole groups, no offset or flag, and arguments that are
+ * all numbers, bytes or pointers. */
+struct row {
+    struct native_kernel *kernel;
+    uint32_t groups, group;
+    size_t count;
+    void **values; /* the address of each argument, with room for the backend to add one */
+};
+
 /* With GPC_CAN_NATIVE_GRAPHS. If building fails, the core destroys the graph and replays itself. */
 struct graph_slots {
     /* `recorder` is the graph's own. Launches, copies and fills that are added to it, always
@@ -175,6 +187,9 @@ struct backend {
     struct module_slots module;
     gpc_status (*launch)(struct native_stream *stream, const struct launch *launch,
                          struct native_fence *signal);
+    /* Optional. Does what `launch` would, sooner. */
+    gpc_status (*launch_row)(struct native_stream *stream, const struct row *row,
+                             struct native_fence *signal);
     struct graph_slots graph;
 };
 

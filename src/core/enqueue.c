@@ -121,10 +121,7 @@ static gpc_status enqueue_locked(gpc_queue *queue, const struct command *command
                                  const gpc_wait_list *after, struct list *jobs, gpc_event **done)
 {
     TRY(failure_raise(queue->device->lost));
-    if (!queue->busy) {
-        queue->busy = true;
-        atomic_fetch_add(&queue->object.context->horizon.busy_queues, 1);
-    }
+    queue_note_work(queue);
 
     struct producers producers;
     producers.events = producers.first_few;
@@ -146,7 +143,7 @@ static gpc_status enqueue_locked(gpc_queue *queue, const struct command *command
         *done = event;
     else
         event_unref(event);
-    queue->direct = queue_is_in_order(queue) && !queue->gate && !queue->blocked && !queue->trace_id;
+    queue->direct = !queue->gate && !queue->blocked && !queue->trace_id;
     return GPC_OK;
 }
 
@@ -173,16 +170,24 @@ static gpc_status enqueue_indirectly(gpc_queue *queue, const struct command *com
     return status;
 }
 
+static bool lane_suffices(const gpc_queue *queue, const struct lane *lane,
+                          const struct command_type *type)
+{
+    if (!type->submit || ((type->flags & COMMAND_NEEDS_IDLE) && lane_may_be_busy(queue, lane)))
+        return false;
+    return queue_is_in_order(queue) || !(type->flags & (COMMAND_JOINS | COMMAND_GATES));
+}
+
 gpc_status enqueue(gpc_queue *queue, const struct command *command, const gpc_wait_list *after,
                    gpc_event **done)
 {
-    const struct command_type *type = command->type;
     pthread_mutex_lock(&queue->lock);
-    if (UNLIKELY(!queue->direct || after || !type->submit || (type->flags & COMMAND_NEEDS_IDLE) ||
-                 atomic_load_explicit(&queue->device->lost, memory_order_relaxed)))
+    struct lane *lane = find_direct_lane(queue, after);
+    if (UNLIKELY(!lane || !lane_suffices(queue, lane, command->type)))
         return enqueue_indirectly(queue, command, after, done);
-    gpc_status status = done ? submit_with_event(queue, queue->lanes, command, done)
-                             : submit(queue, queue->lanes, command, NULL);
+    queue_note_work(queue);
+    gpc_status status =
+        done ? submit_with_event(queue, lane, command, done) : submit(queue, lane, command, NULL);
     pthread_mutex_unlock(&queue->lock);
     return status;
 }

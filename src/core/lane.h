@@ -52,7 +52,7 @@ gpc_status lane_finish(gpc_queue *queue, struct lane *lane, uint64_t sequence);
 gpc_status lane_mark(gpc_queue *queue, struct lane *lane, struct lane_mark *mark);
 
 /* Keeps the commands that the driver has to remember bounded. */
-COLD void lane_throttle(gpc_queue *queue, struct lane *lane);
+void lane_throttle(gpc_queue *queue, struct lane *lane);
 
 /* An event, with one library reference, for all that is on the lane now. */
 gpc_status lane_tail(gpc_queue *queue, struct lane *lane, gpc_event **event);

@@ -3,7 +3,7 @@
 
 #include "core/launch_rules.h"
 #include "core/memory/hooks.h"
-#include "core/queue.h"
+#include "core/submit.h"
 
 #include <stdalign.h>
 #include <stdlib.h>
@@ -85,7 +85,7 @@ static inline gpc_status take_arguments(gpc_kernel *kernel, const gpc_arg_list *
     if (!args)
         args = &none;
     command->command.type = &launch_type;
-    if (UNLIKELY(!launch_arguments_are_plain(kernel, args))) {
+    if (UNLIKELY(!launch_arguments_are_plain(kernel, args, NULL))) {
         bool has_handles = false;
         TRY(launch_check_arguments(kernel, args, &has_handles));
         if (has_handles)
@@ -140,13 +140,73 @@ gpc_status launch_change(const struct command *old, const gpc_range *range,
     return take_arguments(command->kernel, args ? args : &kept, command);
 }
 
+static __attribute__((noinline)) gpc_status
+enqueue_any(gpc_queue *queue, gpc_kernel *kernel, const gpc_range *range, const gpc_arg_list *args,
+            const gpc_wait_list *after, gpc_event **done)
+{
+    TRY(enqueue_begin(queue, done));
+    struct launch_command command;
+    TRY(prepare(queue->device, kernel, range, args, &command));
+    return enqueue_public(queue, &command.command, after, done);
+}
+
+/* A launch in the form of the backend's `launch_row`. It is only ever submitted at once. */
+struct row_command {
+    struct command command;
+    struct row row;
+};
+
+static gpc_status submit_row(const struct command *command, gpc_device *device,
+                             struct native_stream *stream, struct native_fence *signal)
+{
+    return device->backend->launch_row(stream, &((const struct row_command *)command)->row, signal);
+}
+
+static const struct command_type row_type = {.kind = GPC_COMMAND_LAUNCH, .submit = submit_row};
+
+/* Gives false unless the launch is valid, and is a row. */
+static ALWAYS_INLINE bool take_row(const gpc_queue *queue, const gpc_kernel *kernel,
+                                   const gpc_range *range, const gpc_arg_list *args, void **values,
+                                   struct row *row)
+{
+    if (UNLIKELY(!object_is(queue, &queue_type) || !object_is(kernel, &kernel_type) ||
+                 kernel->device != queue->device || !args))
+        return false;
+    uint32_t group = launch_row_group(kernel, range);
+    uint64_t groups = group ? range->size[0] / group : 0;
+    if (groups == 0 || groups > ROW_MAX_GROUPS || !launch_arguments_are_plain(kernel, args, values))
+        return false;
+    *row = (struct row){kernel->native, (uint32_t)groups, group, args->count, values};
+    return true;
+}
+
+/* The hot path, which has a budget of instructions, is a row on a direct lane. It is only a short
+ * cut: enqueue_any() does the same, and reports whatever is wrong. */
 gpc_status gpc_enqueue_launch(gpc_queue *queue, gpc_kernel *kernel, const gpc_range *range,
                               const gpc_arg_list *args, const gpc_wait_list *after,
                               gpc_event **done)
 {
     API_ENTER();
-    TRY(enqueue_begin(queue, done));
-    struct launch_command command;
-    TRY(prepare(queue->device, kernel, range, args, &command));
-    return enqueue_public(queue, &command.command, after, done);
+    void *values[ROW_MAX_ARGUMENTS + 1];
+    struct row_command command;
+    if (!take_row(queue, kernel, range, args, values, &command.row) ||
+        (after &&
+         (after->count != 1 || !after->events || !object_is(after->events[0], &event_type))))
+        return enqueue_any(queue, kernel, range, args, after, done);
+
+    pthread_mutex_lock(&queue->lock);
+    struct lane *lane = find_direct_lane(queue, after);
+    if (UNLIKELY(!lane)) {
+        pthread_mutex_unlock(&queue->lock);
+        return enqueue_any(queue, kernel, range, args, after, done);
+    }
+    queue_note_work(queue);
+    command.command.type = &row_type;
+    gpc_event *event = NULL;
+    gpc_status status = done ? submit_with_event(queue, lane, &command.command, &event)
+                             : submit(queue, lane, &command.command, NULL);
+    pthread_mutex_unlock(&queue->lock);
+    if (done)
+        *done = event ? object_publish_unshared(event) : NULL;
+    return status;
 }

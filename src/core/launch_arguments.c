@@ -50,6 +50,21 @@ static bool can_have_size(gpc_arg_kind kind, uint32_t size)
     return sizes ? size < 32 && (sizes >> size & 1) : size > 0;
 }
 
+/* The first run of consecutive kinds that the parameter takes. */
+static struct plain_argument plain_argument_of(const struct param *param)
+{
+    uint32_t size = param->kind == PARAM_POINTER ? sizeof(void *) : param->size;
+    struct plain_argument plain = {0};
+    for (gpc_arg_kind kind = GPC_ARG_INTEGER; kind <= GPC_ARG_POINTER; kind++) {
+        if (!can_have_size(kind, size) || !(param_kinds[param->kind].kinds >> kind & 1))
+            continue;
+        if (plain.key_count == 0)
+            plain.first_key = argument_key(kind, size);
+        plain.key_count += argument_key(kind, size) == plain.first_key + plain.key_count;
+    }
+    return plain;
+}
+
 gpc_status launch_rules_create(const gpc_kernel *kernel, struct launch_rules **rules)
 {
     const struct signature *signature = &kernel->signature;
@@ -65,14 +80,14 @@ gpc_status launch_rules_create(const gpc_kernel *kernel, struct launch_rules **r
     made->chosen_group_items =
         (uint32_t)min_u64(kernel->attributes.max_group_size, CHOSEN_GROUP_ITEMS);
     made->param_count = known ? count : SIZE_MAX;
-    for (size_t i = 0; i < count; i++) {
-        const struct param *param = &signature->params[i];
-        struct plain_argument *plain = &made->plain[i];
-        plain->size = param->kind == PARAM_POINTER ? sizeof(void *) : param->size;
-        for (gpc_arg_kind kind = GPC_ARG_INTEGER; kind <= GPC_ARG_POINTER; kind++)
-            if (can_have_size(kind, plain->size))
-                plain->kinds |= param_kinds[param->kind].kinds & 1u << kind;
-    }
+    const struct device_description *device = &kernel->device->description;
+    if (!signature->required_group[0] && kernel->device->backend->launch_row &&
+        count <= ROW_MAX_ARGUMENTS)
+        made->row_group_limit =
+            (uint32_t)min_u64(kernel->attributes.max_group_size, device->info.max_group[0]);
+    made->row_group = device->chooses_group ? 0 : made->chosen_group_items;
+    for (size_t i = 0; i < count; i++)
+        made->plain[i] = plain_argument_of(&signature->params[i]);
     *rules = made;
     return GPC_OK;
 }

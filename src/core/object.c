@@ -35,6 +35,16 @@ void *object_publish(void *object)
     return object;
 }
 
+void *object_publish_unshared(void *object)
+{
+    struct object *header = object;
+    if (UNLIKELY(debug_enabled))
+        return object_publish(object);
+    atomic_store_explicit(&header->users, 1, memory_order_relaxed);
+    context_add_user(header->context);
+    return object;
+}
+
 void *object_ref(void *object)
 {
     if (object)
@@ -62,7 +72,9 @@ static void destroy(struct garbage *garbage)
 void object_unref(void *object)
 {
     struct object *header = object;
-    if (!header || atomic_fetch_sub_explicit(&header->refs, 1, memory_order_acq_rel) != 1)
+    /* Nobody can add to a count of 1 but its holder, who is thus spared a locked instruction. */
+    if (!header || (atomic_load_explicit(&header->refs, memory_order_acquire) != 1 &&
+                    atomic_fetch_sub_explicit(&header->refs, 1, memory_order_acq_rel) != 1))
         return;
     const struct object_type *type = header->type;
     if (type->recycle && !debug_enabled && type->recycle(header))

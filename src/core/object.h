@@ -37,6 +37,8 @@ void *object_create(const struct object_type *type, gpc_context *context, size_t
 
 /* Hands the caller's library reference to the application. Gives `object`. */
 void *object_publish(void *object);
+/* The same, for less, if the object has a context and no other thread can know of it yet. */
+void *object_publish_unshared(void *object);
 
 /* The library's references. Both take NULL. The last unref calls `destroy` on the spot, except for
  * a type that is used_by_work: that, and an event, may be dropped with any lock held. */
@@ -55,9 +57,14 @@ void object_release(void *handle, const struct object_type *type, const char *ca
 
 COLD void object_describe_mismatch(const void *handle, const struct object_type *type);
 
+static inline bool object_is(const void *handle, const struct object_type *type)
+{
+    return handle && ((const struct object *)handle)->type == type;
+}
+
 static inline gpc_status object_check(const void *handle, const struct object_type *type)
 {
-    if (LIKELY(handle && ((const struct object *)handle)->type == type))
+    if (LIKELY(object_is(handle, type)))
         return GPC_OK;
     object_describe_mismatch(handle, type);
     return GPC_ERROR_INVALID_HANDLE;

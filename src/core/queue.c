@@ -126,7 +126,7 @@ void queue_note_progress(gpc_queue *queue)
     for (const struct lane *lane = queue->lanes; lane < queue->lanes + lanes_in_use(queue); lane++)
         if (lane->timeline.completed < lane->submitted && !lost)
             return;
-    queue->busy = queue->direct = false;
+    queue->busy = false;
     atomic_fetch_sub(&queue->object.context->horizon.busy_queues, 1);
 }
 

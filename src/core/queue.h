@@ -21,7 +21,7 @@ struct gpc_queue {
     atomic_uint returned_count; /* roughly */
 
     pthread_mutex_t lock; /* guards the rest */
-    bool direct;          /* a command with no wait list can go straight to lanes[0] */
+    bool direct;          /* no gate, failure, trace or recording: see find_direct_lane() */
     bool busy;            /* counted in horizon.busy_queues */
     bool exposed;         /* others may add to its stream */
     bool blocked;         /* later commands fail with `failure` */

@@ -5,9 +5,33 @@
 #include "base/clock.h"
 #include "core/queue.h"
 
+/* Comes before a command is submitted or held. */
+static inline void queue_note_work(gpc_queue *queue)
+{
+    if (queue->busy)
+        return;
+    queue->busy = true;
+    atomic_fetch_add(&queue->object.context->horizon.busy_queues, 1);
+}
+
+/* The lane whose own order is all that a command needs, where that is plain at a glance: that of an
+ * in-order queue, or the one that ends with the only event in `after`. Otherwise NULL. */
+static inline struct lane *find_direct_lane(gpc_queue *queue, const gpc_wait_list *after)
+{
+    if (!queue->direct || atomic_load_explicit(&queue->device->lost, memory_order_relaxed))
+        return NULL;
+    if (LIKELY(!after))
+        return queue_is_in_order(queue) ? queue->lanes : NULL;
+    const gpc_event *event = after->count == 1 ? after->events[0] : NULL;
+    if (!event || event->queue != queue || event_state(event) != EVENT_SUBMITTED)
+        return NULL;
+    struct lane *lane = CONTAINER_OF(event->timeline, struct lane, timeline);
+    return lane < queue->lanes + COMPUTE_LANES && lane->submitted == event->sequence ? lane : NULL;
+}
+
 /* `event` may be NULL. It gets its place on the lane, and its state is the caller's to change. */
-static inline gpc_status submit(gpc_queue *queue, struct lane *lane, const struct command *command,
-                                gpc_event *event)
+static ALWAYS_INLINE gpc_status submit(gpc_queue *queue, struct lane *lane,
+                                       const struct command *command, gpc_event *event)
 {
     if (event && !event->fence)
         TRY(lane_create_fence(queue, queue->timed ? FENCE_TIMED : 0, &event->fence));

@@ -39,6 +39,7 @@ extern const struct backend OWN(backend);
 #define SLOT_DECLARATION(group, slot) __typeof__(*OWN(backend).group.slot) OWN(group##_##slot);
 SLOTS(SLOT_DECLARATION)
 __typeof__(*OWN(backend).launch) OWN(launch);
+__typeof__(*OWN(backend).launch_row) OWN(launch_row);
 
 /* A driver call with `device` current, as the last thing that a slot does. */
 #define RETURN_IN(device, call)                                                                    \
@@ -58,8 +59,8 @@ static inline struct scope enter_anyway(const struct native_device *device)
 
 /* These two surround whatever adds work to a stream. The second gives `status` if that is an error.
  */
-static inline gpc_status operation_begin(struct native_stream *stream, struct native_fence *signal,
-                                         struct scope *scope)
+static ALWAYS_INLINE gpc_status operation_begin(struct native_stream *stream,
+                                                struct native_fence *signal, struct scope *scope)
 {
     TRY(enter(stream->device, scope));
     if (LIKELY(!signal || !signal->start))

@@ -43,5 +43,7 @@ static gpc_status initialize(uint32_t *device_count)
 
 #define SLOT_INITIALIZER(group, slot) .group.slot = OWN(group##_##slot),
 
-const struct backend OWN(backend) = {
-    .initialize = initialize, .launch = OWN(launch), SLOTS(SLOT_INITIALIZER)};
+const struct backend OWN(backend) = {.initialize = initialize,
+                                     .launch = OWN(launch),
+                                     .launch_row = OWN(launch_row),
+                                     SLOTS(SLOT_INITIALIZER)};

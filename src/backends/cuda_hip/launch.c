@@ -154,7 +154,7 @@ launch_any(struct native_stream *stream, const struct launch *launch, struct nat
                          OWN(visit_grids)(stream->device, launch, add_grid, stream));
 }
 
-/* The hot path: one plain grid whose arguments are all values. */
+/* Quickly, if it is one plain grid whose arguments are all values. */
 gpc_status OWN(launch)(struct native_stream *stream, const struct launch *launch,
                        struct native_fence *signal)
 {
@@ -178,5 +178,25 @@ gpc_status OWN(launch)(struct native_stream *stream, const struct launch *launch
     struct scope scope;
     TRY(operation_begin(stream, signal, &scope));
     struct grid grid = {.launch = launch, .groups = launch->groups, .params = params};
+    return operation_end(stream, signal, scope, add_plain_grid(stream, &grid));
+}
+
+/* The hot path. Once all is inlined, `launch` and `grid` exist only in registers. */
+gpc_status OWN(launch_row)(struct native_stream *stream, const struct row *row,
+                           struct native_fence *signal)
+{
+    struct scope scope;
+    TRY(operation_begin(stream, signal, &scope));
+    const struct launch launch = {
+        .kernel = row->kernel,
+        .range = {.dimensions = 1,
+                  .size = {(uint64_t)row->groups * row->group, 1, 1},
+                  .group = {row->group, 1, 1}},
+        .groups = {row->groups, 1, 1},
+    };
+    struct portable_launch portable;
+    describe_range(&launch, &portable);
+    row->values[row->count] = &portable;
+    const struct grid grid = {.launch = &launch, .groups = launch.groups, .params = row->values};
     return operation_end(stream, signal, scope, add_plain_grid(stream, &grid));
 }
