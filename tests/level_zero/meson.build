@@ -80,6 +80,8 @@ ze_validated = {
   'ZE_ENABLE_VALIDATION_LAYER': '1',
 }
 ze_on_test_driver = ze_validated + {
+  # Intel's OpenCL driver, which comes with ocloc, cannot be loaded under a sanitizer.
+  'OCL_ICD_VENDORS': 'pocl.icd',
   # One build of each kernel, rather than one for each group size.
   'POCL_WORK_GROUP_SPECIALIZATION': '0',
   'ZE_ENABLE_ALT_DRIVERS': ze_test_driver.full_path(),
