@@ -106,6 +106,9 @@ static void every_conformance_kernel_compiles(void **state)
         } else if (is_valid(sources.texts[i])) {
             fprintf(stderr, "%s\nof this source:\n%s\n", gpc_last_error(), sources.texts[i]);
             failed++;
+        } else {
+            print_message("Not valid alone: %.*s\n", (int)strcspn(sources.texts[i], "\n"),
+                          sources.texts[i]);
         }
         gpc_bundle_release(bundle);
     }
