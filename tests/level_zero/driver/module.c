@@ -1,25 +1,30 @@
-/* Modules and build logs. This driver's native binary is SPIR-V behind a header. */
+/* Modules and build logs. This driver's native binary is SPIR-V behind an ELF header. */
 #include "pocl.h"
 
+#include <elf.h>
 #include <stdlib.h>
 #include <string.h>
-
-static const char native_magic[8] = "\177ELFtest";
 
 struct build_log {
     struct object object;
     struct bytes text;
 };
 
+static Elf64_Ehdr native_header(size_t spirv_size)
+{
+    return (Elf64_Ehdr){
+        .e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB, EV_CURRENT},
+        .e_entry = spirv_size,
+    };
+}
+
 static ze_result_t read_native(const ze_module_desc_t *desc, struct bytes *spirv)
 {
-    const size_t header = sizeof native_magic + sizeof(size_t);
-    size_t size = desc->inputSize - header;
-    if (desc->inputSize <= header ||
-        memcmp(desc->pInputModule, native_magic, sizeof native_magic) != 0 ||
-        memcmp(desc->pInputModule + sizeof native_magic, &size, sizeof size) != 0)
+    size_t size = desc->inputSize - sizeof(Elf64_Ehdr);
+    Elf64_Ehdr header = native_header(size);
+    if (desc->inputSize <= sizeof header || memcmp(desc->pInputModule, &header, sizeof header) != 0)
         return ZE_RESULT_ERROR_INVALID_NATIVE_BINARY;
-    *spirv = bytes_copy(desc->pInputModule + header, size);
+    *spirv = bytes_copy(desc->pInputModule + sizeof header, size);
     return ZE_RESULT_SUCCESS;
 }
 
@@ -105,12 +110,10 @@ ze_result_t zeModuleGetNativeBinary(ze_module_handle_t handle, size_t *size, uin
 {
     ENTER(FAILS_FOR_MEMORY);
     const struct module *module = object_get(handle, OBJECT_MODULE);
-    *size = sizeof native_magic + sizeof(size_t) + module->spirv.size;
-    if (out) {
-        out = mempcpy(out, native_magic, sizeof native_magic);
-        out = mempcpy(out, &module->spirv.size, sizeof(size_t));
-        memcpy(out, module->spirv.data, module->spirv.size);
-    }
+    Elf64_Ehdr header = native_header(module->spirv.size);
+    *size = sizeof header + module->spirv.size;
+    if (out)
+        memcpy(mempcpy(out, &header, sizeof header), module->spirv.data, module->spirv.size);
     return ZE_RESULT_SUCCESS;
 }
 

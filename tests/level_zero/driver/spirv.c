@@ -76,6 +76,9 @@ bool spirv_link(const ze_module_program_exp_desc_t *inputs, struct bytes *linked
     REQUIRE(count <= MAX_INPUTS, "this driver links at most %d modules", MAX_INPUTS);
     for (uint32_t i = 0; i < count; i++) {
         files[i] = scratch_create(inputs->pInputModules[i], inputs->inputSizes[i]);
+        /* ocloc marks each module with the oldest version that will do; the linker wants one. */
+        const uint32_t version = 0x10400;
+        REQUIRE(pwrite(files[i].file, &version, sizeof version, 4) == sizeof version, "no scratch");
         arguments[4 + i] = files[i].path;
     }
     bool done = run_tool(arguments, linked, log);
