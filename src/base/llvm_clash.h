@@ -6,7 +6,7 @@
 
 #include "base/base.h"
 
-/* Before the HIP runtime or hiprtc in `file` loads its compiler, comgr. */
+/* Before the HIP runtime in `file` loads its compiler, comgr. */
 gpc_status llvm_clash_check_rocm(const char *file);
 
 /* Before the OpenCL loader loads its drivers. */

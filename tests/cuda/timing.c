@@ -18,7 +18,7 @@ int clock_gettime(clockid_t clock, struct timespec *time)
 {
     if (clock != CLOCK_MONOTONIC)
         return (int)syscall(SYS_clock_gettime, clock, time);
-    uint64_t reading = now_ns += NS_PER_READING;
+    uint64_t reading = atomic_fetch_add(&now_ns, NS_PER_READING);
     *time = (struct timespec){(time_t)(reading / 1000000000), (long)(reading % 1000000000)};
     return 0;
 }
@@ -31,7 +31,7 @@ static void a_short_kernel_is_exact_day_after_day(void **state)
     for (int day = 0; day < 3; day++) {
         gpc_event **done = test_event();
         gpc_event_info info = GPC_EVENT_INFO();
-        uint64_t before = now_ns;
+        uint64_t before = atomic_load(&now_ns);
         launch_scale(queue, NULL, done);
         assert_ok(gpc_event_wait(*done));
         assert_ok(gpc_event_query(*done, &info));

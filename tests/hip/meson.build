@@ -12,13 +12,15 @@ test(
   suite: 'hip',
 )
 
+test('hip-clash', executable('clash', 'clash.c', dependencies: support_dep), suite: 'hip')
+
 programs = []
 foreach entry : conformance_programs
   programs += entry['program']
 endforeach
 test(
   'hip-kernels',
-  executable('kernels', 'kernels.c', dependencies: support_dep),
+  executable('kernels', 'kernels.c', dependencies: [support_dep, libdl]),
   args: [have_cuda ? 'gfx90a,sm_90' : 'gfx90a', programs],
   suite: 'hip',
   timeout: 600,

@@ -7,8 +7,14 @@
 enum {
     /* Two crystals drift apart by less than 2 us in this time. */
     ANCHOR_LIFE_NS = 20 * 1000 * 1000,
-    /* Each narrows the anchor down, and any of them may be slow. */
-    SAMPLES = 3,
+    DRIFT_DIVISOR = 10000,
+    /* A sample is worse than this only if the thread was kept from looking. */
+    PRECISE_NS = 10 * 1000,
+    MAX_SAMPLES = 8,
+    /* The clock's stream may share a hardware queue with long work, and the GPU with other
+     * processes. A sample is waited for this many times as long as the anchor may be wrong. */
+    PATIENCE = 100,
+    MAX_WAIT_NS = 1000 * 1000 * 1000,
 };
 
 void OWN(clock_clear)(struct device_clock *clock)
@@ -40,57 +46,68 @@ static gpc_status elapsed_ns(driver_event from, driver_event to, int64_t *nanose
     return GPC_OK;
 }
 
-/* The clock's stream may share a hardware queue with long work. The older the anchor, the longer a
- * new one is worth waiting for. */
-static uint64_t give_up_time(const struct device_clock *clock, uint64_t now)
+static uint64_t error_at(const struct device_clock *clock, uint64_t now)
 {
-    if (!clock->anchor_ns)
-        return UINT64_MAX;
-    return now + max_u64(now - clock->anchor_ns, ANCHOR_LIFE_NS) / 64;
+    return clock->error_ns + (now - clock->anchor_ns) / DRIFT_DIVISOR;
 }
 
-/* Makes a new event the anchor. It happened between two readings of the host's clock, and within
- * those it keeps the time that the old anchor gives it, so that times taken from both agree. */
+/* Readings of the host's clock around an event. */
+struct sample {
+    uint64_t recorded, last_pending, complete;
+};
+
+static gpc_status take_sample(struct device_clock *clock, struct sample *sample)
+{
+    uint64_t now = clock_now(), deadline = UINT64_MAX;
+    if (clock->anchor_ns)
+        deadline = now + min_u64(PATIENCE * error_at(clock, now), MAX_WAIT_NS);
+    sample->recorded = sample->last_pending = now;
+    TRY(CALL(event_record, clock->spare, clock->stream));
+    for (;;) {
+        gpc_status status = POLL(event_query, clock->spare);
+        sample->complete = clock_now();
+        if (status != GPC_PENDING || sample->complete > deadline)
+            return status;
+        sample->last_pending = now;
+        now = sample->complete;
+    }
+}
+
+/* Makes a new event the anchor. As far as the sample allows, it keeps the time that the old anchor
+ * gives it, so that times taken from both agree. */
 static gpc_status move_anchor(struct device_clock *clock)
 {
-    uint64_t before = clock_now();
-    uint64_t deadline = give_up_time(clock, before);
-    TRY(CALL(event_record, clock->spare, clock->stream));
-    gpc_status status;
-    uint64_t after;
-    do {
-        status = POLL(event_query, clock->spare);
-        after = clock_now();
-    } while (status == GPC_PENDING && after < deadline);
-    TRY(status);
-
-    uint64_t expected = after;
+    struct sample sample;
+    TRY(take_sample(clock, &sample));
+    uint64_t time = sample.complete, error = sample.complete - sample.last_pending;
     if (clock->anchor_ns) {
         int64_t elapsed;
         TRY(elapsed_ns(clock->anchor, clock->spare, &elapsed));
-        expected = clock->anchor_ns + (uint64_t)elapsed;
+        /* The host sees an event a little after it has happened. */
+        uint64_t earliest = max_u64(sample.recorded, sample.last_pending - PRECISE_NS);
+        time = min_u64(max_u64(clock->anchor_ns + (uint64_t)elapsed, earliest), time);
+        error = min_u64(error, error_at(clock, sample.complete));
     }
     driver_event old = clock->anchor;
     clock->anchor = clock->spare;
     clock->spare = old;
-    clock->anchor_ns = min_u64(max_u64(expected, before), after);
+    clock->anchor_ns = time;
+    clock->error_ns = error;
     return GPC_OK;
 }
 
 static gpc_status refresh(struct device_clock *clock)
 {
-    uint64_t now = clock_now();
-    if (clock->anchor_ns && now - clock->tried_ns < ANCHOR_LIFE_NS)
+    if (clock->anchor_ns && clock_now() - clock->tried_ns < ANCHOR_LIFE_NS)
         return GPC_OK;
     TRY(create_missing(clock));
-    clock->tried_ns = now;
-
-    for (int i = 0; i < SAMPLES; i++) {
-        gpc_status status = move_anchor(clock);
-        if (status != GPC_OK)
-            return status == GPC_PENDING ? GPC_OK : status;
-    }
-    return GPC_OK;
+    gpc_status status;
+    int samples = 0;
+    do
+        status = move_anchor(clock);
+    while (status == GPC_OK && clock->error_ns > PRECISE_NS && ++samples < MAX_SAMPLES);
+    clock->tried_ns = clock_now();
+    return status == GPC_PENDING ? GPC_OK : status;
 }
 
 static gpc_status place(struct device_clock *clock, driver_event event, uint64_t *host_ns)

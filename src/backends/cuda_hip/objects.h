@@ -15,6 +15,7 @@ struct device_clock {
     driver_stream stream;
     driver_event anchor, spare;
     uint64_t anchor_ns; /* when `anchor` happened; 0 before it has */
+    uint64_t error_ns;  /* by how much that may be wrong */
     uint64_t tried_ns;  /* the last attempt to move it */
 };
 
