@@ -6,6 +6,7 @@
 enum {
     MIN_ROUNDS = 5,
     MAX_ROUNDS = 2000,
+    SETUPS = 6,
     QUICK_COUNT = 3
 };
 
@@ -35,6 +36,7 @@ static void warm_up(const struct benchmark *benchmark, struct runner *runner)
     runner->count = benchmark->count ? benchmark->count : 1;
     if (machine.quick && runner->count > QUICK_COUNT)
         runner->count = QUICK_COUNT;
+    runner->leads_in = false;
     time_round(benchmark->method, runner);
     if (machine.quick)
         return;
@@ -90,24 +92,44 @@ static struct spread summarize(const double *values, const double *divisors, siz
                            quantile(sorted, rounds, 0.75)};
 }
 
+static void set_up(struct runner *runners, struct result *result)
+{
+    result->figure_count = enter_all(result->benchmark, runners, result);
+    for (size_t i = 0; i < result->figure_count; i++)
+        warm_up(result->benchmark, &runners[i]);
+}
+
+static void run_and_check(struct runner *runners, struct result *result, double seconds,
+                          size_t least, size_t most)
+{
+    const struct benchmark *benchmark = result->benchmark;
+    double end = seconds_now() + seconds;
+    for (size_t i = 0; i < most && (i < least || seconds_now() < end); i++)
+        run_round(benchmark->method, runners, result->figure_count, result->rounds++);
+    for (size_t i = 0; i < result->figure_count; i++)
+        if (!benchmark->method->conclude(runners[i].state))
+            fail("%s: wrong result from %s", benchmark->name, result->figures[i].label);
+}
+
 void measure(const struct benchmark *benchmark, double effort, struct result *result)
 {
     struct runner *runners = allocate(MAX_ENTRANTS * sizeof *runners);
-    double start = seconds_now();
+    double start = seconds_now(), seconds = machine.quick ? 0 : benchmark->seconds * effort;
     *result = (struct result){.benchmark = benchmark};
-    size_t count = result->figure_count = enter_all(benchmark, runners, result);
-    for (size_t i = 0; i < count; i++)
-        warm_up(benchmark, &runners[i]);
+    set_up(runners, result);
 
-    size_t least = machine.quick ? 1 : MIN_ROUNDS;
-    double end = seconds_now() + (machine.quick ? 0 : benchmark->seconds * effort);
-    while (count && result->rounds < MAX_ROUNDS && (result->rounds < least || seconds_now() < end))
-        run_round(benchmark->method, runners, count, result->rounds++);
+    /* One stream or allocation can be a percent or two faster than the next, for as long as it
+     * lives. So where setting up is cheap, the rounds are spread over several set-ups. */
+    size_t setups = seconds_now() - start < seconds / 4 ? SETUPS : 1;
+    size_t least = machine.quick || setups > 1 ? 1 : MIN_ROUNDS;
+    for (size_t setup = 0; setup < setups && result->figure_count; setup++) {
+        if (setup > 0)
+            set_up(runners, result);
+        run_and_check(runners, result, seconds / (double)setups, least, MAX_ROUNDS / setups);
+    }
 
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < result->figure_count; i++) {
         struct figure *figure = &result->figures[i];
-        if (!benchmark->method->conclude(runners[i].state))
-            fail("%s: wrong result from %s", benchmark->name, figure->label);
         figure->seconds = summarize(runners[i].seconds, NULL, result->rounds);
         if (result->has_baseline)
             figure->ratio = summarize(runners[i].seconds, runners[1].seconds, result->rounds);

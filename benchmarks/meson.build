@@ -17,6 +17,21 @@ launch_loop = executable(
   dependencies: benchmark_support,
 )
 
+if is_variable('cuda_stand_in')
+  benchmark(
+    'launch-cost',
+    find_program('launch_cost.py'),
+    args: launch_loop,
+    depends: cuda_stand_in,
+    env: {
+      'GPUCOMPUTE_BACKEND': 'cuda',
+      'LD_LIBRARY_PATH': import('fs').parent(cuda_stand_in.full_path()),
+    },
+    timeout: 300,
+    verbose: true,
+  )
+endif
+
 # A sanitizer's own records grow with the work done, and it finds leaks by itself.
 slack = get_option('b_sanitize') == 'none' ? [] : ['--slack=4096']
 test('soak', soak, args: ['--commands=40000', slack], suite: 'benchmarks', timeout: 300)
@@ -76,4 +91,4 @@ bench = executable(
   c_args: [cuda_args, hip_args],
   dependencies: [benchmark_support, jansson, libdl, have_hip ? hip_deps : []],
 )
-test('every-case', bench, args: '--quick', suite: 'benchmarks', timeout: 300)
+test('smoke', find_program('smoke_test.py'), args: bench, suite: 'benchmarks', timeout: 300)

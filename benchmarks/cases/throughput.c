@@ -143,7 +143,7 @@ static void *prepare(const struct trial *trial)
     for (size_t i = 0; i <= inputs; i++)
         values[i] = a(i);
     job->a = device_copy(job, values, inputs);
-    job->b = device_copy(job, values + 1, inputs);
+    job->b = device_copy(job, values + 1, reduces || problem == &problems[STENCIL] ? 1 : inputs);
     /* Wrong answers, in place of whatever an earlier entrant left in this memory. */
     job->out = device_copy(job, values + 1, job->outputs);
     return job;

@@ -1,0 +1,51 @@
+#!/usr/bin/env python3
+"""Check that gpucompute-bench runs, reports and refuses as it says: smoke_test.py PROGRAM."""
+
+import json
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+from xml.etree import ElementTree
+
+PROGRAM = sys.argv.pop(1)
+CHART = Path(__file__).with_name("chart.py")
+
+
+def run(*command: str | Path) -> subprocess.CompletedProcess[str]:
+    return subprocess.run(command, capture_output=True, text=True, check=False)
+
+
+class Benchmark(unittest.TestCase):
+    def output_of(self, *command: str | Path) -> str:
+        result = run(*command)
+        self.assertEqual(result.returncode, 0, result.stderr)
+        return result.stdout
+
+    def test_every_case_gives_right_results_and_a_chart(self) -> None:
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder) / "report.json"
+            table = self.output_of(PROGRAM, "--quick", "--json", path)
+            cases = {case["name"]: case for case in json.loads(path.read_text())["cases"]}
+            chart = self.output_of(sys.executable, CHART, path, "launch*")
+        for line in self.output_of(PROGRAM, "--list").splitlines():
+            self.assertIn(f"\n{line.split()[0]} ", table)
+        self.assertLessEqual({"launch", "graph", "fill", "kernel-gemm", "pipeline"}, cases.keys())
+        for case in cases.values():
+            self.assertGreater(case["entrants"][0]["seconds"]["median"], 0, case["name"])
+        self.assertIn("launch-wait", [node.text for node in ElementTree.fromstring(chart)])
+
+    def test_cases_are_chosen_by_pattern_and_once(self) -> None:
+        report = json.loads(self.output_of(PROGRAM, "--quick", "--json=-", "alloc-4kib", "alloc*"))
+        self.assertEqual([case["name"] for case in report["cases"]], ["alloc-4KiB", "alloc-16MiB"])
+
+    def test_bad_arguments_are_named(self) -> None:
+        for arguments in (["lunch"], ["--effort", "much"], ["--json", "/dev/null/report"]):
+            result = run(PROGRAM, *arguments)
+            self.assertEqual(result.returncode, 1)
+            self.assertIn(arguments[-1], result.stderr)
+
+
+if __name__ == "__main__":
+    unittest.main()
