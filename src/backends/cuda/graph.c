@@ -5,12 +5,13 @@ struct replacement {
     CUgraphNode node;
 };
 
-static gpc_status replace_node(void *state, const struct grid *grid)
+static gpc_status replace_node(void *state, const gpc_range *range, const struct grid *grid)
 {
+    (void)range;
     const struct replacement *replacement = state;
-    const uint32_t *group = grid->launch->range.group;
+    const uint32_t *group = grid->group;
     CUDA_KERNEL_NODE_PARAMS params = {
-        .func = grid->launch->kernel->handle,
+        .func = grid->kernel->handle,
         .gridDimX = (unsigned int)grid->groups[0],
         .gridDimY = (unsigned int)grid->groups[1],
         .gridDimZ = (unsigned int)grid->groups[2],

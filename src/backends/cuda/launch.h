@@ -9,7 +9,7 @@
 static inline gpc_status add_with(struct native_stream *stream, const struct grid *grid,
                                   const CUlaunchAttribute *attributes, unsigned int count)
 {
-    const uint32_t *group = grid->launch->range.group;
+    const uint32_t *group = grid->group;
     CUlaunchConfig config = {
         .gridDimX = (unsigned int)grid->groups[0],
         .gridDimY = (unsigned int)grid->groups[1],
@@ -22,7 +22,7 @@ static inline gpc_status add_with(struct native_stream *stream, const struct gri
         .attrs = (CUlaunchAttribute *)attributes,
         .numAttrs = count,
     };
-    return CALL(launch, &config, grid->launch->kernel->handle, grid->params, NULL);
+    return CALL(launch, &config, grid->kernel->handle, grid->params, NULL);
 }
 
 /* Programmatic dependent launch: the kernel starts while the last one runs, and waits for it. */
@@ -32,16 +32,15 @@ static inline gpc_status add_plain_grid(struct native_stream *stream, const stru
         .id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
         .value.programmaticStreamSerializationAllowed = 1,
     };
-    bool early_start = grid->launch->kernel->early_start;
+    bool early_start = grid->kernel->early_start;
     bool overlaps = early_start & stream->after_early_kernel;
     stream->after_early_kernel = early_start & stream->may_overlap;
     return add_with(stream, grid, &overlap, overlaps);
 }
 
-static inline gpc_status add_grid(void *state, const struct grid *grid)
+static inline gpc_status add_grid(void *state, const gpc_range *range, const struct grid *grid)
 {
     struct native_stream *stream = state;
-    const gpc_range *range = &grid->launch->range;
     if (is_plain(range))
         return add_plain_grid(stream, grid);
 

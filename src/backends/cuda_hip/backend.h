@@ -160,13 +160,14 @@ gpc_status OWN(kernel_prepare)(struct native_kernel *kernel, gpc_cache_preferenc
 
 /* One native launch. */
 struct grid {
-    const struct launch *launch;
+    const struct native_kernel *kernel;
     const uint64_t *groups;
+    const uint32_t *group;
     uint32_t local_bytes;
     void **params;
 };
 
-typedef gpc_status grid_visitor(void *state, const struct grid *grid);
+typedef gpc_status grid_visitor(void *state, const gpc_range *range, const struct grid *grid);
 
 static inline bool is_plain(const gpc_range *range)
 {

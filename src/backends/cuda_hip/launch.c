@@ -49,9 +49,8 @@ static inline void describe_range(const struct launch *launch, struct portable_l
 }
 
 /* Points the grid's parameters at the values, and gives local arguments their `offsets`. */
-static gpc_status lay_out(struct grid *grid, uint32_t *offsets)
+static gpc_status lay_out(const struct launch *launch, struct grid *grid, uint32_t *offsets)
 {
-    const struct launch *launch = grid->launch;
     uint64_t limit = launch->kernel->max_dynamic_local, used = 0;
     for (uint32_t i = 0; i < launch->arg_count; i++) {
         const void *value = launch->args[i].value;
@@ -93,10 +92,9 @@ static gpc_status find_grid_limits(const struct native_device *device, const str
     return GPC_OK;
 }
 
-static gpc_status walk(const struct native_device *device, struct grid grid, grid_visitor *visit,
-                       void *state)
+static gpc_status walk(const struct native_device *device, const struct launch *launch,
+                       struct grid grid, grid_visitor *visit, void *state)
 {
-    const struct launch *launch = grid.launch;
     uint64_t limits[3], groups[3];
     TRY(find_grid_limits(device, launch, limits));
     struct portable_launch portable;
@@ -111,7 +109,7 @@ static gpc_status walk(const struct native_device *device, struct grid grid, gri
             portable.first_id[axis] =
                 portable.offset[axis] + first[axis] * launch->range.group[axis];
         }
-        TRY(visit(state, &grid));
+        TRY(visit(state, &launch->range, &grid));
         for (carried = 0; carried < 3; carried++) {
             first[carried] += groups[carried];
             if (first[carried] < launch->groups[carried])
@@ -127,7 +125,8 @@ gpc_status OWN(visit_grids)(const struct native_device *device, const struct lau
 {
     void *stack_params[ARGS_ON_STACK + 1];
     uint32_t stack_offsets[ARGS_ON_STACK];
-    struct grid grid = {.launch = launch, .params = stack_params};
+    struct grid grid = {
+        .kernel = launch->kernel, .group = launch->range.group, .params = stack_params};
     uint32_t *offsets = stack_offsets;
     void **heap = NULL;
     if (launch->arg_count > ARGS_ON_STACK) {
@@ -137,9 +136,9 @@ gpc_status OWN(visit_grids)(const struct native_device *device, const struct lau
             return error_no_memory();
         offsets = (uint32_t *)(heap + count);
     }
-    gpc_status status = lay_out(&grid, offsets);
+    gpc_status status = lay_out(launch, &grid, offsets);
     if (status == GPC_OK)
-        status = walk(device, grid, visit, state);
+        status = walk(device, launch, grid, visit, state);
     free(heap);
     return status;
 }
@@ -177,26 +176,27 @@ gpc_status OWN(launch)(struct native_stream *stream, const struct launch *launch
 
     struct scope scope;
     TRY(operation_begin(stream, signal, &scope));
-    struct grid grid = {.launch = launch, .groups = launch->groups, .params = params};
+    struct grid grid = {launch->kernel, launch->groups, launch->range.group, 0, params};
     return operation_end(stream, signal, scope, add_plain_grid(stream, &grid));
 }
 
-/* The hot path. Once all is inlined, `launch` and `grid` exist only in registers. */
+/* The hot path. Once all is inlined, `grid` exists only in registers. */
 gpc_status OWN(launch_row)(struct native_stream *stream, const struct row *row,
                            struct native_fence *signal)
 {
     struct scope scope;
     TRY(operation_begin(stream, signal, &scope));
-    const struct launch launch = {
-        .kernel = row->kernel,
-        .range = {.dimensions = 1,
-                  .size = {(uint64_t)row->groups * row->group, 1, 1},
-                  .group = {row->group, 1, 1}},
-        .groups = {row->groups, 1, 1},
-    };
+    const uint64_t groups[3] = {row->groups, 1, 1};
+    const uint32_t group[3] = {row->group, 1, 1};
+    /* An initialiser would become a string instruction, which is slow to start. */
     struct portable_launch portable;
-    describe_range(&launch, &portable);
+    memset(portable.first_id, 0, sizeof portable.first_id);
+    memset(portable.offset, 0, sizeof portable.offset);
+    memset(portable.first_group, 0, sizeof portable.first_group);
+    portable.size[0] = groups[0] * group[0];
+    portable.size[1] = portable.size[2] = 1;
+    portable.dimensions = portable.whole_groups = 1;
     row->values[row->count] = &portable;
-    const struct grid grid = {.launch = &launch, .groups = launch.groups, .params = row->values};
+    const struct grid grid = {row->kernel, groups, group, 0, row->values};
     return operation_end(stream, signal, scope, add_plain_grid(stream, &grid));
 }

@@ -10,24 +10,24 @@
 static inline gpc_status add_plain_grid(struct native_stream *stream, const struct grid *grid)
 {
     const uint64_t *groups = grid->groups;
-    const uint32_t *group = grid->launch->range.group;
-    return CALL(launch, grid->launch->kernel->handle, (unsigned int)groups[0],
-                (unsigned int)groups[1], (unsigned int)groups[2], group[0], group[1], group[2],
-                grid->local_bytes, stream->handle, grid->params, NULL);
+    const uint32_t *group = grid->group;
+    return CALL(launch, grid->kernel->handle, (unsigned int)groups[0], (unsigned int)groups[1],
+                (unsigned int)groups[2], group[0], group[1], group[2], grid->local_bytes,
+                stream->handle, grid->params, NULL);
 }
 
-static inline gpc_status add_grid(void *state, const struct grid *grid)
+static inline gpc_status add_grid(void *state, const gpc_range *range, const struct grid *grid)
 {
     struct native_stream *stream = state;
-    if (is_plain(&grid->launch->range))
+    if (is_plain(range))
         return add_plain_grid(stream, grid);
 
     /* ROCm 6 would run the kernel now instead of capturing it. */
     if (stream->recording)
         return error_set(GPC_ERROR_UNSUPPORTED, "a HIP graph cannot hold a cooperative launch");
     const uint64_t *groups = grid->groups;
-    const uint32_t *group = grid->launch->range.group;
-    return CALL(launch_cooperative, grid->launch->kernel->handle, (unsigned int)groups[0],
+    const uint32_t *group = grid->group;
+    return CALL(launch_cooperative, grid->kernel->handle, (unsigned int)groups[0],
                 (unsigned int)groups[1], (unsigned int)groups[2], group[0], group[1], group[2],
                 grid->local_bytes, stream->handle, grid->params);
 }
