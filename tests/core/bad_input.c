@@ -2,6 +2,8 @@
  */
 #include "core.h"
 
+#include <string.h>
+
 static void assert_refused(gpc_status status, const char *text, const char *name,
                            const gpc_range *range, const gpc_arg_list *args)
 {
@@ -107,11 +109,14 @@ static void a_syntax_error_gives_its_file_and_line(void **state)
 {
     static const char source[] = "kernel void broken(global int *out)\n{\n    *out = 1 +;\n}\n";
     gpc_module *module;
-    assert_error(GPC_ERROR_BUILD, "broken.cl",
+    assert_error(GPC_ERROR_BUILD, "error",
                  gpc_module_create(fixture.device,
                                    &GPC_MODULE_DESC(.code = source, .path = "broken.cl"), &module));
-    assert_contains(gpc_last_error(), "3");
     assert_null(module);
+    if (test_backend_is("opencl") && strstr(fixture.info.vendor, "NVIDIA"))
+        test_skip("NVIDIA's OpenCL compiler ignores #line");
+    assert_true(strstr(gpc_last_error(), "broken.cl:3") ||
+                strstr(gpc_last_error(), "broken.cl(3)"));
 }
 
 static void an_impossible_allocation_is_refused(void **state)

@@ -46,7 +46,7 @@ static void work_item_functions_describe_the_range(void **state)
 {
     bool narrow = test_backend_is("level_zero") ||
                   (test_backend_is("opencl") && fixture.info.type == GPC_DEVICE_GPU);
-    const uint64_t far = narrow ? 4000000000 : 5000000000;
+    const uint64_t far = narrow ? 2000000000 : 5000000000;
     /* What lies past the dimensions must be ignored. */
     for (uint32_t dimensions = 1; dimensions <= 3; dimensions += 2) {
         const gpc_range range = {.dimensions = dimensions,

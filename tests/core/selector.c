@@ -176,7 +176,10 @@ static void local_rank_follows_each_launcher(void **state)
 {
     static const char *const variables[] = {"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID",
                                             "SLURM_LOCALID"};
-    uint32_t devices = gpc_context_device_count(context_for(fixture.info.backend));
+    /* Counted in a child too, because some OpenCL loaders change the environment as they read it.
+     */
+    const char *all = list_in_child(fixture.info.backend, NULL).output;
+    uint32_t devices = (uint32_t)strtoul(strrchr(all, ':') + 1, NULL, 10) + 1;
     for (uint32_t rank = 1; rank <= COUNT_OF(variables); rank++) {
         char setting[64], expected[64];
         snprintf(setting, sizeof setting, "%s=%u", variables[rank - 1], rank);

@@ -137,6 +137,9 @@ static gpc_status new_device(cl_device_id id, struct native_device **made)
         return error_set(GPC_ERROR_UNSUPPORTED, "the device has neither SVM nor USM");
     if (device.memory == MEMORY_USM)
         TRY(opencl_load_usm(device.platform, &device.usm));
+    device.runs_host_code =
+        device.memory == MEMORY_CPU &&
+        (opencl_device_number(id, CL_DEVICE_EXECUTION_CAPABILITIES) & CL_EXEC_NATIVE_KERNEL);
     opencl_describe(id, &device.description);
 
     *made = malloc(sizeof device);

@@ -79,14 +79,14 @@ COLD static gpc_status fit_vast_range(const struct native_device *device,
     return GPC_OK;
 }
 
-/* NVIDIA's driver drops the high bits of an offset, and says nothing. */
+/* NVIDIA's driver cuts an offset to a signed 32-bit number, and says nothing. */
 static gpc_status check_offset(const struct native_device *device, const gpc_range *range)
 {
     const uint32_t nvidia = 0x10de;
-    if (UNLIKELY((range->offset[0] | range->offset[1] | range->offset[2]) > UINT32_MAX) &&
+    if (UNLIKELY((range->offset[0] | range->offset[1] | range->offset[2]) > INT32_MAX) &&
         device->description.info.vendor_id == nvidia)
         return error_set(GPC_ERROR_LIMIT,
-                         "NVIDIA's OpenCL driver takes offsets of at most 32 bits");
+                         "NVIDIA's OpenCL driver takes offsets of at most 31 bits");
     return GPC_OK;
 }
 

@@ -1,20 +1,17 @@
-/* SVM and USM. */
+/* Allocating SVM and USM. */
 #include "backends/opencl/opencl.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 void opencl_memory_traits(struct native_device *device, struct memory_traits *traits)
 {
     bool cpu = device->memory == MEMORY_CPU;
-    bool runs_host_code =
-        opencl_device_number(device->id, CL_DEVICE_EXECUTION_CAPABILITIES) & CL_EXEC_NATIVE_KERNEL;
     traits->unified = cpu;
     traits->pageable_in_order = true;
     traits->image_device_copies = cpu;
-    traits->max_fill_pattern = 128;
+    traits->max_fill_pattern = OPENCL_MAX_PATTERN;
     /* OpenCL has no rectangular copy of pointers, so other devices are given one row at a time. */
-    traits->max_pitch = cpu && runs_host_code ? 0 : 1;
+    traits->max_pitch = device->runs_host_code ? 0 : 1;
 }
 
 static gpc_status alloc_usm(struct native_device *device, gpc_memory_kind kind, size_t size,
@@ -28,7 +25,8 @@ static gpc_status alloc_usm(struct native_device *device, gpc_memory_kind kind, 
         *pointer = usm->clSharedMemAllocINTEL(device->context, device->id, NULL, size, 0, &code);
     else
         *pointer = usm->clDeviceMemAllocINTEL(device->context, device->id, NULL, size, 0, &code);
-    return opencl_check("a USM allocation", code);
+    return opencl_check("a USM allocation",
+                        code == CL_INVALID_BUFFER_SIZE ? CL_OUT_OF_RESOURCES : code);
 }
 
 static bool add_resident(struct residency *residency, void *block)
@@ -137,60 +135,4 @@ gpc_status opencl_memory_pin(struct native_device *device, void *pointer, size_t
 void opencl_memory_unpin(struct native_device *device, void *pointer)
 {
     (void)device, (void)pointer;
-}
-
-gpc_status opencl_memory_copy(struct native_stream *stream, void *to, const void *from,
-                              size_t bytes, struct native_fence *signal)
-{
-    const struct native_device *device = stream->device;
-    __typeof__(opencl.clEnqueueSVMMemcpy) copy =
-        device->memory == MEMORY_USM ? device->usm.clEnqueueMemcpyINTEL : opencl.clEnqueueSVMMemcpy;
-    struct operation operation;
-    opencl_begin(&operation, signal);
-    cl_int code = copy(stream->queue, CL_FALSE, to, from, bytes, 0, NULL, operation.event);
-    return opencl_submitted(stream, signal, &operation, opencl_check("an OpenCL copy", code));
-}
-
-gpc_status opencl_memory_fill(struct native_stream *stream, void *to, const void *pattern,
-                              size_t pattern_size, size_t bytes, struct native_fence *signal)
-{
-    const struct native_device *device = stream->device;
-    __typeof__(opencl.clEnqueueSVMMemFill) fill = device->memory == MEMORY_USM
-                                                      ? device->usm.clEnqueueMemFillINTEL
-                                                      : opencl.clEnqueueSVMMemFill;
-    struct operation operation;
-    opencl_begin(&operation, signal);
-    cl_int code = fill(stream->queue, to, pattern, pattern_size, bytes, 0, NULL, operation.event);
-    return opencl_submitted(stream, signal, &operation, opencl_check("an OpenCL fill", code));
-}
-
-struct rect_copy {
-    struct native_pitched to, from;
-    gpc_extent extent;
-};
-
-static char *row_of(const struct native_pitched *block, size_t y, size_t z)
-{
-    return (char *)block->pointer + z * block->slice_pitch + y * block->row_pitch;
-}
-
-static void CL_CALLBACK copy_rows(void *argument)
-{
-    const struct rect_copy *copy = argument;
-    for (size_t z = 0; z < copy->extent.depth; z++) {
-        for (size_t y = 0; y < copy->extent.height; y++)
-            memcpy(row_of(&copy->to, y, z), row_of(&copy->from, y, z), copy->extent.width);
-    }
-}
-
-gpc_status opencl_memory_copy_rect(struct native_stream *stream, const struct native_pitched *to,
-                                   const struct native_pitched *from, const gpc_extent *extent,
-                                   struct native_fence *signal)
-{
-    struct rect_copy copy = {*to, *from, *extent};
-    struct operation operation;
-    opencl_begin(&operation, signal);
-    return opencl_submitted(stream, signal, &operation,
-                            CL_CALL(clEnqueueNativeKernel, stream->queue, copy_rows, &copy,
-                                    sizeof copy, 0, NULL, NULL, 0, NULL, operation.event));
 }

@@ -11,5 +11,6 @@ if cc.has_header('CL/cl_ext.h', required: get_option('opencl'))
     'memory.c',
     'module.c',
     'stream.c',
+    'transfer.c',
   )
 endif

@@ -14,6 +14,8 @@
 /* In one launch. OpenCL has no such limit, but drivers number their groups with 32 bits. */
 #define OPENCL_MAX_GROUPS INT32_MAX
 
+#define OPENCL_MAX_PATTERN 128
+
 /* How a device gets memory that pointers can name. */
 enum memory_model {
     MEMORY_NONE,
@@ -39,6 +41,7 @@ struct native_device {
     bool adopted; /* the reference to `context` was the application's */
     struct device_description description;
     enum memory_model memory;
+    bool runs_host_code; /* a MEMORY_CPU device that takes C functions as commands */
     struct opencl_usm usm;
     struct residency residency;
     _Atomic int64_t clock_offset; /* from the driver's profiling clock to clock_now() */
