@@ -27,3 +27,27 @@ test(
   suite: 'modules',
   timeout: 300,
 )
+
+translated_cases = custom_target(
+  output: 'cases.cpp',
+  command: executable(
+    'translate-cases',
+    'host/translate.c',
+    language_cases,
+    dependencies: internal_dep,
+  ),
+  capture: true,
+)
+test(
+  'language-on-host',
+  executable(
+    'language-on-host',
+    'host/run.c',
+    translated_cases,
+    cpp_args: ['-w', '-include', meson.current_source_dir() / 'host/device.hpp'],
+    dependencies: fixture_dep,
+    include_directories: internal_includes,
+    override_options: 'cpp_std=gnu++17',
+  ),
+  suite: 'modules',
+)

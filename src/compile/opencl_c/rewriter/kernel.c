@@ -10,8 +10,9 @@ enum {
 static char *spell_source_type(struct parser *parser, const struct field *parameter)
 {
     struct chars spelling = {0};
+    ptrdiff_t name_place = parameter->name ? parameter->name - parameter->first : -1;
     for (const struct token *token = parameter->first; token < parameter->end; token++) {
-        if (token == parameter->name)
+        if (token - parameter->first == name_place)
             continue;
         bool spaced = spelling.count && (token->kind == TOKEN_IDENTIFIER || token_is(token, "*")) &&
                       spelling.data[spelling.count - 1] != '*';

@@ -1,0 +1,14 @@
+/* Enough of HIP for the host's C++ compiler to build the translated cases, as one work-item. */
+#include <math.h>
+
+#define __AMDGCN__ 1
+#define __host__
+#define __device__
+#define __global__
+#define __constant__
+#define __forceinline__ inline
+#define __shared__ thread_local
+
+constexpr struct {
+    unsigned x, y, z;
+} threadIdx = {}, blockIdx = {}, blockDim = {1, 1, 1}, gridDim = {1, 1, 1};
