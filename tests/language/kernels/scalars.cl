@@ -29,6 +29,7 @@ CASE(scalars)
     CHECK(sizeof(2147483648) == 8 && sizeof(0x80000000) == 4 && sizeof(1ul) == 8);
     CHECK(sizeof(sqrt(1.0f)) == 4 && sizeof(sqrt(1.0)) == 8 && sizeof(size_t) == 8);
     CHECK('\377' == -1 && '\x41' == 65 && '\n' == 10 && '\'' == 39 && 'ab' == 0x6162);
+    CHECK(1e39f == INFINITY && 1e999 == INFINITY && 1e-50f == 0 && 0x1p-149f + 1 == 1);
     CHECK(010 == 8 && 0b101 == 5 && 0x1.8p1f == 3 && 1e2 == 100 && .5f == 0.5);
     CHECK(abs(zero ? (char)0 : (char)-128) == 128 && as_float(one < 0) == 0);
     CHECK(- -one == 1 && + +one == 1 && -~one == 2 && !!one == 1 && (one, zero) == 0);

@@ -89,6 +89,16 @@ CASE(statements)
         else
             total = 2;
     CHECK(total == 2);
+    switch (max(zero - 1u, 1u)) {
+    case -1:
+        ({
+            total = 3;
+            break;
+        });
+    default:
+        total = 4;
+    }
+    CHECK(total == 3);
 }
 
 int defined_later(void)

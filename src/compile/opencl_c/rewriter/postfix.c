@@ -2,6 +2,8 @@
 #include "compile/opencl_c/literal.h"
 #include "compile/opencl_c/rewriter/expression.h"
 
+#include <math.h>
+
 static struct expression *parse_number(struct parser *parser)
 {
     const struct token *at = parser->next++;
@@ -26,6 +28,12 @@ static struct expression *parse_number(struct parser *parser)
     struct expression *literal = expression_new(parser, at, type, text_at(parser->unit, at, text));
     literal->value = value_convert((struct value){true, number.integer, number.real},
                                    number.is_real ? type_real(8) : type, type);
+    /* NVRTC refuses a literal that is out of its type's range, where C rounds it. */
+    if (number.is_real && literal->value.known &&
+        (isinf(literal->value.real) || literal->value.real == 0))
+        piece_set(literal->text.first, literal->value.real == 0
+                                           ? FORMAT("0.0%s", suffix)
+                                           : FORMAT("((%s)__builtin_inff())", type->name));
     return literal;
 }
 

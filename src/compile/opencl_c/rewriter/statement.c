@@ -72,7 +72,8 @@ static struct text parse_switch(struct parser *parser)
     parser->body.switch_type = promoted_type(chooser->type);
     struct text body = parse_nested(parser);
     parser->body.switch_type = outer;
-    return COMPOSE("%t (+(%t)) %t", keyword, chooser->text, body);
+    return COMPOSE(type_is_unknown(chooser->type) ? "%t (auto __chosen = +(%t)) %t" : "%t (%t) %t",
+                   keyword, chooser->text, body);
 }
 
 static struct text parse_while(struct parser *parser, struct text pragma)
@@ -179,8 +180,9 @@ static struct text parse_case(struct parser *parser)
     for (uint64_t i = 0; i <= extra; i++) {
         const struct expression *value = expression_integer(
             parser, at, type_is_integer(type) ? type : first->type, first->value.integer + i);
-        text_append(&text, COMPOSE("%t%t", text_at(parser->unit, at, i ? ": case " : "case "),
-                                   value->text));
+        text_append(&text,
+                    COMPOSE("%t%s%t", text_at(parser->unit, at, i ? ": case " : "case "),
+                            type_is_unknown(type) ? "(decltype(__chosen))" : "", value->text));
     }
     return text;
 }
