@@ -18,11 +18,7 @@ int clock_gettime(clockid_t clock, struct timespec *time)
 {
     if (clock != CLOCK_MONOTONIC)
         return (int)syscall(SYS_clock_gettime, clock, time);
-<<<<<<< Updated upstream
     uint64_t reading = atomic_fetch_add(&now_ns, NS_PER_READING);
-=======
-    uint64_t reading = atomic_fetch_add(&now_ns, NS_PER_READING) + NS_PER_READING;
->>>>>>> Stashed changes
     *time = (struct timespec){(time_t)(reading / 1000000000), (long)(reading % 1000000000)};
     return 0;
 }
