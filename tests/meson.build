@@ -17,6 +17,7 @@ subdir('memory')
 subdir('language')
 subdir('modules')
 subdir('faults')
+subdir('vendor')
 
 # From here on, each of `conformance_programs` has a 'suite', a 'name' and a 'program'.
 subdir('conformance')
