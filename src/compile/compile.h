@@ -12,7 +12,7 @@ gpc_status compile_for_device(const gpc_module_desc *desc, const struct target *
                               struct program_list *programs);
 
 /* Builds source for each of a comma-separated list of targets. Clear the list likewise. */
-gpc_status compile_for_targets(const gpc_module_desc *desc, const char *targets,
+gpc_status compile_for_targets(const gpc_module_desc *desc, const char *names,
                                struct program_list *programs);
 
 /* Whether compile_link() links for the target. For the others, the driver does. */
