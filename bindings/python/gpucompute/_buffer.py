@@ -1,0 +1,33 @@
+"""Memory that the library places."""
+
+from typing import Any
+
+from . import _native
+from ._array import parse_slice
+from ._device import Context
+
+
+class Buffer(_native.Handle):
+    """Bytes that move to whichever device uses them. Commands on a buffer need no wait lists.
+
+    `contents` is a size in bytes, or a host array to copy.
+    """
+
+    def __init__(self, context: Context, contents: Any) -> None:
+        if isinstance(contents, int):
+            self.nbytes = contents
+            _native.buffer_create(self, context, contents, 0)
+            return
+        with memoryview(contents) as view:
+            self.nbytes = view.nbytes
+            _native.buffer_create(self, context, view.nbytes, _native.memory_address(view))
+
+    def __len__(self) -> int:
+        return self.nbytes
+
+    def __getitem__(self, part: slice) -> "Buffer":
+        """A view of a range of bytes."""
+        view = Buffer.__new__(Buffer)
+        start, view.nbytes = parse_slice(part, self.nbytes)
+        _native.buffer_create_sub(view, self, start, view.nbytes)
+        return view

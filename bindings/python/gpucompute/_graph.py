@@ -1,0 +1,62 @@
+"""Commands that are recorded once and replayed."""
+
+import contextlib
+import os
+from collections.abc import Iterator
+
+from . import _arguments, _native
+from ._array import Array
+from ._device import Context, Device
+from ._event import Event
+from ._kernel import Kernel
+from ._queue import Queue, Sizes
+
+
+class Graph(_native.Handle):
+    """A recording for Queue.replay(). It keeps the arrays that its commands use."""
+
+    def __init__(self, context: Context) -> None:
+        _native.graph_create(self, context)
+        self._used: dict[Event, list[Array]] = {}
+        self._launches: dict[Event, tuple[Kernel, Device]] = {}
+
+    @contextlib.contextmanager
+    def record(self, *queues: Queue) -> Iterator["Graph"]:
+        """Inside the `with` block, what is enqueued on `queues` is recorded instead of run."""
+        try:
+            for queue in queues:
+                _native.graph_record(self, queue)
+                queue._graph = self
+            yield self
+        finally:
+            for queue in queues:
+                queue._graph = None if queue._graph is self else queue._graph
+            _native.graph_finalize(self)
+
+    def update(
+        self,
+        launch: Event,
+        size: Sizes,
+        /,
+        *args: object,
+        group: Sizes | None = None,
+        offset: Sizes | None = None,
+        cluster: Sizes | None = None,
+        cooperative: bool = False,
+    ) -> None:
+        """Gives the recorded launch that returned `launch` a new range and arguments."""
+        if launch not in self._launches:
+            raise ValueError("the event is not that of a launch in this graph")
+        kernel, device = self._launches[launch]
+        values = _arguments.convert_all(kernel, device, args)
+        _native.graph_update_launch(
+            self, launch, kernel, size, values, group, offset, cluster, cooperative, True
+        )
+        self._used[launch] = [value for value in values if isinstance(value, Array)]
+
+    def write_dot(self, path: str | os.PathLike[str]) -> None:
+        """Writes the commands and their order in Graphviz's language."""
+        _native.graph_write_dot(self, os.fsencode(path))
+
+    def _arrays(self) -> set[Array]:
+        return set().union(*self._used.values())

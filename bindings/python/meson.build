@@ -1,0 +1,43 @@
+python = import('python').find_installation(pure: false, required: get_option('python'))
+if not python.found()
+  subdir_done()
+endif
+
+# pip brings a Meson that knows the stable ABI. An older one can still compile against it.
+stable_abi = {}
+extension_args = ['-Wno-unused-parameter']
+if meson.version().version_compare('>=1.3')
+  stable_abi = {'limited_api': '3.11'}
+else
+  extension_args += '-DPy_LIMITED_API=0x030b0000'
+endif
+
+extension = python.extension_module(
+  '_native',
+  files(
+    'native/array.c',
+    'native/commands.c',
+    'native/dlpack.c',
+    'native/launch.c',
+    'native/modules.c',
+    'native/native.c',
+    'native/objects.c',
+  ),
+  c_args: extension_args,
+  dependencies: system_deps,
+  include_directories: public_includes,
+  install: true,
+  install_tag: 'python-runtime',
+  kwargs: stable_abi,
+  link_args: '-Wl,--exclude-libs,ALL',
+  link_with: static_gpucompute,
+  subdir: 'gpucompute',
+)
+alias_target('python-extension', extension)
+
+install_subdir(
+  'gpucompute',
+  exclude_directories: '__pycache__',
+  install_dir: python.get_install_dir(),
+  install_tag: 'python-runtime',
+)
