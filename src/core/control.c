@@ -55,5 +55,13 @@ gpc_status gpc_enqueue_host_task(gpc_queue *queue, gpc_host_task task, void *use
     TRY(enqueue_begin(queue, done));
     REQUIRE(task);
     struct host_task_command command = {{&host_task_type}, task, user};
-    return enqueue_public(queue, &command.command, after, done);
+    if (!done)
+        return enqueue_public(queue, &command.command, after, NULL);
+
+    /* The task may release the application's last reference before `done` has become one. */
+    gpc_context *context = queue->object.context;
+    context_add_user(context);
+    gpc_status status = enqueue_public(queue, &command.command, after, done);
+    context_remove_user(context);
+    return status;
 }

@@ -1,15 +1,20 @@
 #include "core/workers.h"
 
+#include "base/clock.h"
 #include "core/context.h"
 
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/sysinfo.h>
 #include <time.h>
 
-/* Up to this many jobs start at once. Further ones start when none has for STALL_NS. */
-#define EAGER_JOBS 4
+/* As many jobs run at once as there are processors, not counting those that block. They are taken
+ * to block when they use next to no CPU time for STALL_NS. A job may also wait by spinning, so one
+ * more starts whenever none has for PATIENCE_NS. */
+#define MIN_BUSY_LIMIT 4
 #define STALL_NS 500000
+#define PATIENCE_NS 20000000
 
 struct worker {
     struct worker *next;
@@ -22,8 +27,8 @@ struct workers {
     pthread_cond_t posted, drained;
     struct list jobs;
     struct worker *threads;
-    size_t thread_count, running;
-    uint64_t started, started_at_drain;
+    size_t thread_count, running, blocked, busy_limit;
+    uint64_t started, started_at_drain, last_start_ns;
     bool stopping;
 };
 
@@ -89,19 +94,38 @@ static gpc_status add_thread(struct workers *workers)
     return GPC_OK;
 }
 
+static uint64_t others_cpu_time(const struct workers *workers)
+{
+    uint64_t total = 0;
+    for (const struct worker *worker = workers->threads; worker; worker = worker->next) {
+        clockid_t clock;
+        struct timespec time;
+        if (!pthread_equal(worker->thread, pthread_self()) &&
+            pthread_getcpuclockid(worker->thread, &clock) == 0 && clock_gettime(clock, &time) == 0)
+            total += (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
+    }
+    return total;
+}
+
 static bool has_stalled(struct workers *workers)
 {
-    uint64_t started = workers->started;
+    uint64_t started = workers->started, cpu_time = others_cpu_time(workers);
     pthread_mutex_unlock(&workers->lock);
     nanosleep(&(struct timespec){.tv_nsec = STALL_NS}, NULL);
     pthread_mutex_lock(&workers->lock);
-    return workers->started == started;
+    if (workers->started != started)
+        return false;
+    if (others_cpu_time(workers) - cpu_time > STALL_NS / 8)
+        return clock_now() - workers->last_start_ns > PATIENCE_NS;
+    workers->blocked = workers->running;
+    return true;
 }
 
 static void run_first_job(struct workers *workers)
 {
     struct job *job = CONTAINER_OF(list_take(&workers->jobs), struct job, link);
     workers->started++;
+    workers->last_start_ns = clock_now();
     /* Without a spare thread the queued jobs only wait longer. */
     if (++workers->running == workers->thread_count)
         (void)add_thread(workers);
@@ -111,7 +135,9 @@ static void run_first_job(struct workers *workers)
     error_call = NULL;
     job->run(job);
     pthread_mutex_lock(&workers->lock);
-    if (--workers->running == 0)
+    workers->running--;
+    workers->blocked = min_u64(workers->blocked, workers->running);
+    if (workers->running == 0)
         pthread_cond_broadcast(&workers->drained);
 }
 
@@ -122,7 +148,7 @@ static void work(void *argument)
     while (!workers->stopping) {
         if (list_is_empty(&workers->jobs))
             pthread_cond_wait(&workers->posted, &workers->lock);
-        else if (workers->running < EAGER_JOBS || has_stalled(workers))
+        else if (workers->running < workers->blocked + workers->busy_limit || has_stalled(workers))
             run_first_job(workers);
     }
     pthread_mutex_unlock(&workers->lock);
@@ -137,6 +163,7 @@ gpc_status workers_create(gpc_context *context)
     pthread_cond_init(&workers->posted, NULL);
     pthread_cond_init(&workers->drained, NULL);
     list_init(&workers->jobs);
+    workers->busy_limit = max_u64((uint64_t)get_nprocs(), MIN_BUSY_LIMIT);
     context->workers = workers;
     return GPC_OK;
 }

@@ -1,5 +1,8 @@
 #include "work.h"
 
+#include <sched.h>
+#include <sys/sysinfo.h>
+
 static gpc_status write_seven(void *word)
 {
     *(uint32_t *)word = 7;
@@ -56,6 +59,24 @@ static void many_blocked_host_tasks_stall_nothing_else(void **state)
     for (int i = 0; i < BLOCKED; i++)
         sem_post(go);
     assert_ok(gpc_queue_finish(queue));
+}
+
+static gpc_status spin_until_counted(void *counter)
+{
+    while (atomic_load((atomic_int *)counter) == 0)
+        sched_yield();
+    return GPC_OK;
+}
+
+static void host_tasks_that_spin_on_every_processor_stall_nothing_else(void **state)
+{
+    gpc_queue *queue = test_queue(fixture.device, GPC_QUEUE_OUT_OF_ORDER);
+    atomic_int count = 0;
+    for (int i = 0; i < get_nprocs() + 4; i++)
+        assert_ok(gpc_enqueue_host_task(queue, spin_until_counted, &count, NULL, NULL));
+    assert_ok(gpc_enqueue_host_task(queue, count_task, &count, NULL, NULL));
+    assert_ok(gpc_queue_finish(queue));
+    assert_int_equal(count, 1);
 }
 
 struct waits {
@@ -119,6 +140,7 @@ int main(int argc, char **argv)
         TEST(an_upload_reads_what_an_earlier_host_task_wrote),
         TEST(a_host_task_runs_between_its_neighbours),
         TEST(many_blocked_host_tasks_stall_nothing_else),
+        TEST(host_tasks_that_spin_on_every_processor_stall_nothing_else),
         TEST(a_host_task_cannot_wait_for_its_own_queue),
         TEST(a_host_task_cannot_wait_for_what_follows_it_elsewhere),
         TEST(a_host_task_can_wait_for_other_work),
