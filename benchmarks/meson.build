@@ -18,15 +18,14 @@ launch_loop = executable(
 )
 
 if is_variable('cuda_stand_in')
+  on_stand_in = environment({'GPUCOMPUTE_BACKEND': 'cuda'})
+  on_stand_in.prepend('LD_LIBRARY_PATH', import('fs').parent(cuda_stand_in.full_path()))
   benchmark(
     'launch-cost',
     find_program('launch_cost.py'),
     args: launch_loop,
     depends: cuda_stand_in,
-    env: {
-      'GPUCOMPUTE_BACKEND': 'cuda',
-      'LD_LIBRARY_PATH': import('fs').parent(cuda_stand_in.full_path()),
-    },
+    env: on_stand_in,
     timeout: 300,
     verbose: true,
   )

@@ -29,7 +29,7 @@ void *object_publish(void *object)
     if (UNLIKELY(debug_enabled) && !header->origin)
         header->origin = origin_note(header->type->name, object);
     if (atomic_fetch_add_explicit(&header->users, 1, memory_order_relaxed) > 0)
-        object_unref(object);
+        atomic_fetch_sub(&header->refs, 1); /* never the last: the users hold one already */
     else if (header->context)
         context_add_user(header->context);
     return object;
