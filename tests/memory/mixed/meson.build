@@ -1,5 +1,5 @@
 # The suite again where one backend's own run cannot reach: with the Level Zero test driver as a
-# discrete GPU beside the CPU, and with no compiler for it.
+# discrete GPU beside the CPU, as two GPUs that cannot reach each other, and with no compiler.
 if not is_variable('ze_on_test_driver')
   subdir_done()
 endif
@@ -9,24 +9,35 @@ configure_file(output: 'libocloc.so', configuration: {})
 no_compiler = environment(ze_on_test_driver + {'GPUCOMPUTE_CACHE_SIZE': '0'})
 no_compiler.prepend('LD_LIBRARY_PATH', meson.current_build_dir())
 
-foreach entry : conformance_programs
-  runs = {}
-  if entry['name'] in ['memory-buffers', 'memory-coherence', 'memory-copies', 'memory-fills', 'memory-images', 'memory-usm']
-    runs += {'beside the CPU': ze_on_test_driver + {'GPUCOMPUTE_BACKEND': 'level_zero:0,cpu'}}
-  endif
-  if entry['name'] == 'memory-copies'
-    runs += {'beside a GPU': ze_on_test_driver + {'GPUCOMPUTE_BACKEND': 'cpu,level_zero:0'}}
-  elif entry['name'] == 'memory-fills'
-    runs += {'with no compiler': no_compiler}
-  endif
-  foreach how, settings : runs
-    test(
-      '@0@ @1@'.format(entry['name'], how),
-      entry['program'],
-      depends: ze_test_driver,
-      env: settings,
-      suite: 'memory',
-      timeout: 300,
-    )
+two_drivers = ze_on_test_driver + {
+  'GPUCOMPUTE_BACKEND': 'level_zero:0,level_zero:2',
+  'ZE_ENABLE_ALT_DRIVERS': ','.join(ze_test_driver.full_path(), ze_second_driver.full_path()),
+}
+
+foreach run : [
+  {
+    'how': 'beside the CPU',
+    'settings': ze_on_test_driver + {'GPUCOMPUTE_BACKEND': 'level_zero:0,cpu'},
+    'programs': ['memory-buffers', 'memory-coherence', 'memory-images', 'memory-usm'],
+  },
+  {
+    'how': 'beside a GPU',
+    'settings': ze_on_test_driver + {'GPUCOMPUTE_BACKEND': 'cpu,level_zero:0'},
+    'programs': ['memory-copies', 'memory-fills'],
+  },
+  {'how': 'across drivers', 'settings': two_drivers, 'programs': ['memory-coherence', 'memory-copies']},
+  {'how': 'with no compiler', 'settings': no_compiler, 'programs': ['memory-fills']},
+]
+  foreach entry : conformance_programs
+    if entry['name'] in run['programs']
+      test(
+        '@0@ @1@'.format(entry['name'], run['how']),
+        entry['program'],
+        depends: [ze_test_driver, ze_second_driver],
+        env: run['settings'],
+        suite: 'memory',
+        timeout: 300,
+      )
+    endif
   endforeach
 endforeach
