@@ -16,6 +16,7 @@ struct channel {
     /* The host works on one of these while the device works on the other. */
     struct stage {
         void *memory; /* pinned if the device can */
+        size_t used;  /* where the last download ended */
         struct native_fence *fence;
     } stages[2];
 };

@@ -9,7 +9,7 @@ enum {
     /* Enough that the first and last piece, which overlap with nothing, are a small part. */
     PIECES_PER_THREAD = 2,
     /* Waking a thread for less costs more than it saves. */
-    BYTES_PER_THREAD = 512 << 10,
+    BYTES_PER_THREAD = 256 << 10,
 };
 
 struct staging {
@@ -21,7 +21,7 @@ struct staging {
 struct piece {
     gpc_position origin;
     gpc_extent extent;
-    struct native_pitched to, from;
+    struct native_pitched to, from, staged;
 };
 
 static bool take_piece(struct staging *staging, struct piece *piece)
@@ -73,6 +73,14 @@ static gpc_status copy_and_wait(gpc_device *device, struct native_pitched to,
                            copy_on_stream(device, channel->stream, to, from, extent, NULL));
 }
 
+/* A device writes slowly to lines that a processor has cached, so small pieces take turns. */
+static void *stage_next(struct stage *stage, size_t bytes)
+{
+    size_t start = stage->used + bytes <= STAGE_SIZE ? stage->used : 0;
+    stage->used = align_up(start + bytes, HEAP_MIN_GRANULE);
+    return (char *)stage->memory + start;
+}
+
 static gpc_status download(struct staging *staging, struct channel *channel, gpc_status *delivery)
 {
     gpc_device *device = channel->device;
@@ -85,8 +93,10 @@ static gpc_status download(struct staging *staging, struct channel *channel, gpc
         more = take_piece(staging, piece);
         if (more) {
             TRY(channel_prepare_stage(channel, stage));
-            TRY(copy_on_stream(device, channel->stream, block_packed(stage->memory, &piece->extent),
-                               piece->from, piece->extent, stage->fence));
+            piece->staged =
+                block_packed(stage_next(stage, extent_volume(&piece->extent)), &piece->extent);
+            TRY(copy_on_stream(device, channel->stream, piece->staged, piece->from, piece->extent,
+                               stage->fence));
         }
         if (turn == 0)
             continue;
@@ -94,11 +104,10 @@ static gpc_status download(struct staging *staging, struct channel *channel, gpc
         piece = &pieces[(turn - 1) % 2];
         stage = &channel->stages[(turn - 1) % 2];
         TRY(device->backend->fence.wait(stage->fence));
-        struct native_pitched staged = block_packed(stage->memory, &piece->extent);
         if (place_is_on_host(to))
-            block_copy(&piece->to, &staged, &piece->extent);
+            block_copy(&piece->to, &piece->staged, &piece->extent);
         else
-            *delivery = copy_and_wait(to->owner, piece->to, staged, piece->extent);
+            *delivery = copy_and_wait(to->owner, piece->to, piece->staged, piece->extent);
     }
     return GPC_OK;
 }

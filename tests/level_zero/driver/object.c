@@ -25,7 +25,10 @@ static int compare_serials(const void *left, const void *right)
 
 void *object_create(enum object_type type, size_t size, struct object *parent)
 {
-    static uintptr_t last_serial = 0x1000;
+    /* The loader tells handles apart by value, so two copies of this driver must not share any. */
+    static uintptr_t last_serial;
+    if (!last_serial)
+        last_serial = (uintptr_t)&last_serial << 16;
     struct object *object = allocate_zeroed(size);
     object->serial = ++last_serial;
     object->type = type;
