@@ -1,4 +1,5 @@
 #include "core/memory/buffer.h"
+#include "core/memory/plain_copy.h"
 #include "core/memory/transfer.h"
 
 static gpc_status copy_rows(gpc_device *device, struct native_stream *stream,
@@ -115,6 +116,9 @@ gpc_status gpc_enqueue_copy(gpc_queue *queue, void *to, const void *from, size_t
 {
     API_ENTER();
     TRY(transfer_begin(queue, done));
+    struct plain_copy plain = {.to = to, .from = from, .bytes = bytes};
+    if (plain_copy_route(&plain, queue))
+        return enqueue_public(queue, &plain.command, after, done);
     return copy_enqueue(queue, &(gpc_pitched){.pointer = to}, &(gpc_pitched){.pointer = from},
                         &(gpc_extent){bytes, 1, 1}, after, done);
 }

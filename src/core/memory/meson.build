@@ -17,6 +17,7 @@ sources += files(
   'image_commands.c',
   'ledger.c',
   'place.c',
+  'plain_copy.c',
   'pointers.c',
   'pool.c',
   'replica.c',

@@ -26,15 +26,23 @@ static bool identify(gpc_device *device, const void *pointer, gpc_pointer_info *
     return true;
 }
 
+bool memory_identify_elsewhere(const gpc_device *asker, const void *pointer, gpc_pointer_info *info)
+{
+    gpc_context *context = asker->object.context;
+    for (uint32_t index = 0; index < context->device_count; index++)
+        if (index != asker->index && identify(context->devices[index], pointer, info))
+            return true;
+    return false;
+}
+
 bool memory_describe(gpc_device *asker, const void *pointer, gpc_pointer_info *info)
 {
     gpc_context *context = asker->object.context;
     *info = GPC_POINTER_INFO();
     struct reservation *reservation = address_map_find(&context->memory->map, pointer, 1);
     if (!reservation) {
-        bool found = identify(asker, pointer, info);
-        for (uint32_t index = 0; !found && index < context->device_count; index++)
-            found = index != asker->index && identify(context->devices[index], pointer, info);
+        if (!identify(asker, pointer, info))
+            memory_identify_elsewhere(asker, pointer, info);
         return true;
     }
 

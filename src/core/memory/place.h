@@ -22,6 +22,10 @@ struct place {
  * context's pools that is in no live allocation. */
 bool memory_describe(gpc_device *asker, const void *pointer, gpc_pointer_info *info);
 
+/* Whether an open device other than `asker` knows a pointer that the context did not allocate. */
+bool memory_identify_elsewhere(const gpc_device *asker, const void *pointer,
+                               gpc_pointer_info *info);
+
 /* Refuses `span` bytes at `offset` in an allocation or buffer (`what`) of `size` bytes. */
 gpc_status place_check_bounds(const char *name, const char *what, uint64_t offset, uint64_t span,
                               uint64_t size);
