@@ -41,6 +41,7 @@ typedef struct gpc_queue gpc_queue;
 typedef struct gpc_event gpc_event;
 typedef struct gpc_module gpc_module;
 typedef struct gpc_kernel gpc_kernel;
+typedef struct gpc_bundle gpc_bundle;
 typedef struct gpc_buffer gpc_buffer;
 typedef struct gpc_image gpc_image;
 typedef struct gpc_sampler gpc_sampler;

@@ -4,6 +4,8 @@
 
 #include <gpucompute/base.h>
 #include <gpucompute/buffer.h>
+#include <gpucompute/bundle.h>
+#include <gpucompute/cache.h>
 #include <gpucompute/context.h>
 #include <gpucompute/device.h>
 #include <gpucompute/event.h>

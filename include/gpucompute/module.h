@@ -1,11 +1,8 @@
-/* Modules: device code, built from source or loaded from a binary. Bundles: the same, built ahead
- * of time for several kinds of device. */
+/* Modules: device code, built from source or loaded from a binary. */
 #ifndef GPUCOMPUTE_MODULE_H
 #define GPUCOMPUTE_MODULE_H
 
 #include <gpucompute/base.h>
-
-typedef struct gpc_bundle gpc_bundle;
 
 /* The language of a source. Binaries, PTX and bundles are always known by their content. */
 typedef uint32_t gpc_language;
@@ -121,45 +118,5 @@ GPC_API gpc_status gpc_module_get_native(gpc_module *module, void **native);
 /* Makes a module from such a handle, which is built and belongs to the device's native context. */
 GPC_API gpc_status gpc_module_wrap(gpc_device *device, void *native, gpc_ownership ownership,
                                    gpc_module **module);
-
-/* Compiles source for each of a comma-separated list of targets, with no device or context:
- *   sm_90       a cubin, for that NVIDIA architecture and later ones of the same major version
- *   compute_75  PTX, for that NVIDIA architecture and all later ones
- *   gfx90a      a code object for that AMD architecture
- *   spirv       SPIR-V, for Level Zero and for OpenCL drivers that take it
- *   opencl      the source with its headers, for OpenCL drivers to compile
- * Blocks and fails as gpc_module_create() does. */
-GPC_API gpc_status gpc_bundle_create(const gpc_module_desc *desc, const char *targets,
-                                     gpc_bundle **bundle);
-
-GPC_API void gpc_bundle_retain(gpc_bundle *bundle);
-GPC_API void gpc_bundle_release(gpc_bundle *bundle);
-
-/* Its pointers are valid for as long as the bundle is. */
-typedef struct gpc_bundle_info {
-    uint32_t struct_size;
-    uint32_t format_version;
-    const void *data; /* to save, or to pass as a gpc_module_desc's `code` */
-    size_t size;
-    const char *log; /* the compilers' warnings; may be empty, and is never NULL */
-} gpc_bundle_info;
-#define GPC_BUNDLE_INFO() GPC_SIZED_(gpc_bundle_info, )
-
-GPC_API gpc_status gpc_bundle_query(gpc_bundle *bundle, gpc_bundle_info *info);
-
-/* The disk cache of compiled code, which all of a user's processes share. */
-typedef struct gpc_cache_info {
-    uint32_t struct_size;
-    uint32_t entry_count;
-    uint64_t size;  /* of all entries, in bytes */
-    uint64_t limit; /* past which the least recently used go; 0 if the cache is off */
-    char path[4096];
-} gpc_cache_info;
-#define GPC_CACHE_INFO() GPC_SIZED_(gpc_cache_info, )
-
-/* Both block on the file system. Clearing removes only files that the library wrote, and is safe
- * while other processes build. */
-GPC_API gpc_status gpc_cache_query(gpc_cache_info *info);
-GPC_API gpc_status gpc_cache_clear(void);
 
 #endif

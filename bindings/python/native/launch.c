@@ -199,7 +199,7 @@ static bool call_parse(struct call *call, PyObject *const *given, Py_ssize_t giv
         call->slots = PyMem_Calloc(count, sizeof *call->slots);
     }
     call->list = (gpc_arg_list){call->args, (size_t)count};
-    bool ready = (call->args && call->slots) || PyErr_NoMemory();
+    bool ready = (call->args && call->slots) || raise_no_memory();
     ready = ready && parse_range(given, &call->range);
 
     static const struct rule unknown;

@@ -30,7 +30,7 @@ static bool parse_lists(struct description *description, PyObject *headers, PyOb
         PyMem_Calloc(desc->name_expression_count, sizeof(char *));
     desc->constants = description->constants =
         PyMem_Calloc(desc->constant_count, sizeof(gpc_constant));
-    bool valid = (desc->headers && desc->name_expressions && desc->constants) || PyErr_NoMemory();
+    bool valid = (desc->headers && desc->name_expressions && desc->constants) || raise_no_memory();
 
     for (size_t i = 0; valid && i < desc->header_count; i++)
         valid = PyArg_ParseTuple(PyTuple_GetItem(headers, i), "ss", &description->headers[i].name,
@@ -91,7 +91,7 @@ static PyObject *module_link(PyObject *unused, PyObject *args)
         return NULL;
     size_t count = (size_t)PyTuple_Size(tuple);
     gpc_module **inputs = PyMem_Calloc(count, sizeof *inputs), *made;
-    bool valid = inputs || PyErr_NoMemory();
+    bool valid = inputs || raise_no_memory();
     for (size_t i = 0; valid && i < count; i++)
         valid = to_object(PyTuple_GetItem(tuple, i), &inputs[i]);
     if (valid)

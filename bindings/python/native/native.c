@@ -168,7 +168,7 @@ int to_order(PyObject *object, void *result)
     size_t count = (size_t)PyTuple_Size(order->events);
     gpc_event **events = count ? PyMem_Calloc(count, sizeof *events) : NULL;
     order->after = (gpc_wait_list){events, count};
-    bool valid = events || !count || PyErr_NoMemory();
+    bool valid = events || !count || raise_no_memory();
     for (size_t i = 0; valid && i < count; i++)
         valid = to_object(PyTuple_GetItem(order->events, (Py_ssize_t)i), &events[i]);
     if (!valid)

@@ -67,6 +67,12 @@ extern PyMethodDef array_functions[], command_functions[], dlpack_functions[], l
 /* Raises the exception for a failed call, and gives NULL. */
 PyObject *raise_status(gpc_status status);
 
+static inline bool raise_no_memory(void)
+{
+    PyErr_NoMemory();
+    return false;
+}
+
 /* None, or the exception. */
 PyObject *result_of(gpc_status status);
 

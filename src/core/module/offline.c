@@ -4,6 +4,8 @@
 #include "compile/compile.h"
 #include "core/module/module.h"
 
+#include <gpucompute/bundle.h>
+#include <gpucompute/cache.h>
 #include <stdlib.h>
 #include <string.h>
 
