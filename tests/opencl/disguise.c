@@ -53,7 +53,7 @@ static cl_int get_device_info(cl_device_id id, cl_device_info what, size_t room,
 static struct block *find_block(const char *pointer)
 {
     for (struct block *block = blocks; block < blocks + BLOCK_LIMIT; block++) {
-        if (pointer ? pointer >= block->base && pointer < block->base + block->size : !block->base)
+        if (pointer ? (uintptr_t)pointer - (uintptr_t)block->base < block->size : !block->base)
             return block;
     }
     return NULL;
