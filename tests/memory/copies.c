@@ -1,5 +1,7 @@
 #include "model.h"
 
+#include <sys/mman.h>
+
 #define INVALID GPC_ERROR_INVALID_ARGUMENT
 
 /* Large enough to be staged, and no whole number of pieces. */
@@ -221,6 +223,20 @@ static void bad_copies_are_named_and_change_nothing(void **state)
     assert_ok(gpc_free(fixture.context, memory));
 }
 
+static void memory_that_nothing_can_read_is_refused(void **state)
+{
+    uint8_t *memory = test_alloc(GPC_MEMORY_DEVICE, LARGE);
+    uint8_t *closed = mmap(NULL, LARGE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    assert_ptr_not_equal(closed, MAP_FAILED);
+    assert_error(INVALID, "neither the host's memory",
+                 gpc_enqueue_copy(fixture.queue, memory, closed, LARGE, NULL, NULL));
+    assert_int_equal(mprotect(closed, MIB, PROT_READ | PROT_WRITE), 0);
+    assert_error(INVALID, "neither the host's memory",
+                 gpc_enqueue_fill(fixture.queue, closed, "x", 1, LARGE, NULL, NULL));
+    assert_int_equal(closed[0], 0);
+    munmap(closed, LARGE);
+}
+
 static void offsets_past_four_gibibytes_work_or_are_refused(void **state)
 {
     const size_t half = (size_t)1 << 31, size = 2 * half + 4096;
@@ -263,6 +279,7 @@ int main(int argc, char **argv)
         TEST(empty_transfers_complete_in_order),
         TEST(a_graph_copies_what_memory_holds_at_each_replay),
         TEST(bad_copies_are_named_and_change_nothing),
+        TEST(memory_that_nothing_can_read_is_refused),
         TEST(offsets_past_four_gibibytes_work_or_are_refused),
     };
     return RUN_TESTS(tests, argc, argv);

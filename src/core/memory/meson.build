@@ -20,6 +20,7 @@ sources += files(
   'plain_copy.c',
   'pointers.c',
   'pool.c',
+  'probe.c',
   'replica.c',
   'reservation.c',
   'sampler.c',

@@ -2,6 +2,7 @@
 
 #include "core/memory/alloc.h"
 #include "core/memory/buffer.h"
+#include "core/memory/probe.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -70,6 +71,18 @@ gpc_status place_check_bounds(const char *name, const char *what, uint64_t offse
                      name, what, span, offset, size);
 }
 
+/* Another library may have allocated it on a device that this one has had no need to open. */
+static bool identify_after_opening(gpc_context *context, const void *pointer,
+                                   gpc_pointer_info *info)
+{
+    for (uint32_t index = 0; index < context->device_count; index++) {
+        gpc_device *device = context->devices[index];
+        if (!device->native && memory_open(device) == GPC_OK && identify(device, pointer, info))
+            return true;
+    }
+    return false;
+}
+
 static gpc_status resolve_pointer(gpc_device *device, const gpc_pitched *given, uint64_t span,
                                   const char *name, struct place *place)
 {
@@ -83,12 +96,18 @@ static gpc_status resolve_pointer(gpc_device *device, const gpc_pitched *given, 
         return error_set(GPC_ERROR_INVALID_ARGUMENT,
                          "%s (%p) is freed memory, or past the end of an allocation", name,
                          given->pointer);
+    char *first = (char *)given->pointer + given->offset;
+    if (!info.device && !host_can_read(first, first + span - 1) &&
+        !identify_after_opening(device->object.context, first, &info))
+        return error_set(GPC_ERROR_INVALID_ARGUMENT,
+                         "%s (%" PRIu64 " bytes at %p) is neither the host's memory nor a device's",
+                         name, span, (void *)first);
     /* A driver may map several of its allocations side by side, so their ends are no limit. */
     if (info.device && info.origin != GPC_ORIGIN_FOREIGN)
         TRY(place_check_bounds(name, "allocation",
                                (uintptr_t)given->pointer - (uintptr_t)info.base + given->offset,
                                span, info.size));
-    place->block.pointer = (char *)given->pointer + given->offset;
+    place->block.pointer = first;
     place->owner = info.device;
     place->kind = info.kind;
     return GPC_OK;
