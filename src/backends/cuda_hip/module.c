@@ -21,6 +21,9 @@ static gpc_status load(struct native_device *device, const void *code, driver_mo
         leave(scope, CALL(module_load, handle, code, COUNT_OF(options), options, values));
     if (status == GPC_OK)
         return GPC_OK;
+    /* HIP has no code of its own for some of the reasons to refuse PTX. */
+    if (*log && status == GPC_ERROR_DRIVER)
+        status = GPC_ERROR_INVALID_BINARY;
     const gpc_device_info *info = &device->description.info;
     return error_set_native(status, gpc_last_native_error(), "%s, for %s with %s%s%s",
                             error_cause(), info->architecture, info->driver_version,
