@@ -42,9 +42,10 @@ static void warm_up(const struct benchmark *benchmark, struct runner *runner)
         return;
     double seconds = time_round(benchmark->method, runner);
     runner->leads_in = seconds < lead_in_limit;
-    for (; !benchmark->count && seconds * (double)runner->count < 0.0005;
-         seconds = time_round(benchmark->method, runner))
+    while (!benchmark->count && seconds * (double)runner->count < 0.0005) {
         runner->count *= 4;
+        seconds = time_round(benchmark->method, runner);
+    }
 }
 
 static size_t enter_all(const struct benchmark *benchmark, struct runner *runners,
