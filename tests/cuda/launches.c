@@ -14,7 +14,7 @@ static gpc_status launch_range(const gpc_range *range)
 static void a_portable_kernel_is_told_its_range(void **state)
 {
     assert_ok(launch_range(&(gpc_range){2, .size = {64, 6}, .offset = {5, 7}, .group = {32, 2}}));
-    const struct portable_launch expected = {{5, 7, 0}, {5, 7, 0}, {64, 6, 1}, {0, 0, 0}, 2, 1};
+    const struct portable_launch expected = {2, 1, {5, 7, 0}, {5, 7, 0}, {64, 6, 1}, {0, 0, 0}};
     assert_int_equal(seen.count, 1);
     assert_memory_equal(&seen.portable[0], &expected, sizeof expected);
     assert_memory_equal(seen.launches[0].groups, ((unsigned int[]){2, 3, 1}), 12);

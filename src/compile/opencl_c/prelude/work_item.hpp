@@ -11,16 +11,12 @@
 
 /* Waits until the previous kernel is complete, which costs nothing unless the two overlap.
  *
- * Only a grid with no more groups than there are multiprocessors lets the next kernel start at once.
- * In a larger one the signal slows the start of every group, and the next kernel's groups take
- * whichever places come free first, which can put most of them on a few multiprocessors. */
+ * The next kernel starts when this one's groups have exited, and is not signalled sooner with
+ * griddepcontrol.launch_dependents. That signal slows the start of every group, and the waiting
+ * groups take whichever places are free, which can put most of them on a few multiprocessors. */
 __CL_FUNCTION void __enter()
 {
 #if !defined(__AMDGCN__) && __CUDA_ARCH__ >= 900
-    uint multiprocessors;
-    asm("mov.u32 %0, %%nsmid;" : "=r"(multiprocessors));
-    if (gridDim.x * gridDim.y * gridDim.z <= multiprocessors)
-        asm volatile("griddepcontrol.launch_dependents;");
     asm volatile("griddepcontrol.wait;" ::: "memory");
 #endif
 }
