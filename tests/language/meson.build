@@ -47,7 +47,8 @@ test(
     cpp_args: ['-w', '-include', meson.current_source_dir() / 'host/device.hpp'],
     dependencies: fixture_dep,
     include_directories: internal_includes,
-    override_options: 'cpp_std=gnu++17',
+    # C++20 defines the left shift of a negative value, as the vendors' compilers always do.
+    override_options: 'cpp_std=gnu++20',
   ),
   suite: 'modules',
 )

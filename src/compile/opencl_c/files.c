@@ -1,9 +1,10 @@
 #include "compile/opencl_c/files.h"
 
+#include "compile/file.h"
+
 #include <errno.h>
-#include <fcntl.h>
+#include <stdlib.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 /* Drops "." and repeated slashes, so that a file has one name. ".." is dropped only on request,
  * since on disk it may follow a link. */
@@ -59,24 +60,6 @@ static _Noreturn void refuse_size(struct unit *unit, struct location where)
                      LIMIT_SOURCE_BYTES >> 20);
 }
 
-/* Gives 0 or an errno. Nothing may jump out of here, since the file is open. */
-static int read_bytes(const char *path, char *bytes, size_t *size)
-{
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (descriptor < 0)
-        return errno;
-    size_t done = 0;
-    ssize_t got = 1;
-    while (done < *size && (got > 0 || (got < 0 && errno == EINTR))) {
-        got = read(descriptor, bytes + done, *size - done);
-        done += got > 0 ? (size_t)got : 0;
-    }
-    int failure = got < 0 ? errno : 0;
-    close(descriptor);
-    *size = done;
-    return failure;
-}
-
 static void read_file(struct unit *unit, struct included *file, struct location where)
 {
     struct stat status;
@@ -84,9 +67,16 @@ static void read_file(struct unit *unit, struct included *file, struct location 
         return;
     if (status.st_size > LIMIT_SOURCE_BYTES)
         refuse_size(unit, where);
-    file->size = (size_t)status.st_size;
-    char *bytes = unit_allocate(unit, file->size + 1), reason[128];
-    int failure = read_bytes(file->path, bytes, &file->size);
+    /* The room comes first, since nothing may jump while `contents` is held. */
+    char *bytes = unit_allocate(unit, (size_t)status.st_size + 1), reason[128];
+    struct writer contents = {0};
+    int failure = file_read_regular(file->path, &contents);
+    file->size = min_u64(contents.size, (uint64_t)status.st_size);
+    if (file->size)
+        memcpy(bytes, contents.data, file->size);
+    free(contents.data);
+    if (failure == ENOMEM)
+        unit_out_of_memory(unit);
     if (failure)
         unit_error(unit, where, "cannot read %s: %s", file->path,
                    strerror_r(failure, reason, sizeof(reason)));
