@@ -1,8 +1,10 @@
-/* The built-ins that work on a whole group or on memory: positions, atomics, copies and printf. */
+/* The built-ins that do not fit the catalogue: positions, atomics, copies, constants, printf. */
 #include "number.h"
 
 #include "backend.h"
 
+#include <float.h>
+#include <math.h>
 #include <string.h>
 
 #include "groups.cl.h"
@@ -156,6 +158,33 @@ static void a_group_copies_with_and_without_strides(void **state)
                         sizeof expected_bytes);
 }
 
+static void the_predefined_constants_have_their_values(void **state)
+{
+    REQUIRE(GPC_CAN_FP64);
+    const double halves[] = {65504, 0x1p-14, 0x1p-10, 3.140625, -0x1p-23, 2048, INFINITY};
+    const float floats[] = {FLT_MAX,     FLT_MIN,          FLT_EPSILON,
+                            (float)M_PI, (float)M_SQRT1_2, -INFINITY};
+    const double doubles[] = {DBL_MAX, DBL_MIN,    DBL_EPSILON, M_E,       M_LOG2E, M_LOG10E,
+                              M_LN2,   M_LN10,     M_PI,        M_PI_2,    M_PI_4,  M_1_PI,
+                              M_2_PI,  M_2_SQRTPI, M_SQRT2,     M_SQRT1_2, HUGE_VAL};
+    double(*out)[3] = test_alloc(GPC_MEMORY_DEVICE, 3 * sizeof doubles);
+    launch("constants", GPC_RANGE(COUNT_OF(doubles)), GPC_ARGS(out));
+    out = test_download(out, 3 * sizeof doubles);
+    for (size_t i = 0; i < COUNT_OF(doubles); i++) {
+        assert_true(!(fixture.info.capabilities & GPC_CAN_FP16) || out[i][0] == halves[i % 7]);
+        assert_true(i % 7 == 6 ? isnan(out[i][1]) : out[i][1] == floats[i % 7]);
+        assert_true(out[i][2] == doubles[i]);
+    }
+}
+
+static void mixed_arguments_pick_the_overload_that_clang_does(void **state)
+{
+    const float expected[] = {1, -9.75f, -2, 8};
+    float *out = test_alloc(GPC_MEMORY_DEVICE, sizeof expected);
+    launch("mixed_arguments", GPC_RANGE(1), GPC_ARGS(out, -3));
+    assert_memory_equal(test_download(out, sizeof expected), expected, sizeof expected);
+}
+
 static void print_from_a_kernel(void **state)
 {
     launch("prints", GPC_RANGE(1), GPC_ARGS(1));
@@ -184,9 +213,14 @@ int main(int argc, char **argv)
         return RUN_TESTS(in_child, 1, argv);
 
     const struct CMUnitTest tests[] = {
-        TEST(items_know_their_position_on_every_axis), TEST(atomics_on_32_bits_form_one_history),
-        TEST(atomics_on_64_bits_form_one_history),     TEST(atomic_sums_of_reals_lose_nothing),
-        TEST(a_group_copies_with_and_without_strides), TEST(printf_formats_scalars_and_vectors),
+        TEST(items_know_their_position_on_every_axis),
+        TEST(atomics_on_32_bits_form_one_history),
+        TEST(atomics_on_64_bits_form_one_history),
+        TEST(atomic_sums_of_reals_lose_nothing),
+        TEST(a_group_copies_with_and_without_strides),
+        TEST(the_predefined_constants_have_their_values),
+        TEST(mixed_arguments_pick_the_overload_that_clang_does),
+        TEST(printf_formats_scalars_and_vectors),
     };
     return RUN_TESTS(tests, argc, argv);
 }

@@ -105,6 +105,35 @@ kernel void copies(global float4 *vectors_out, global const float4 *vectors_in,
     wait_group_events(1, &both);
 }
 
+#ifdef cl_khr_fp16
+#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+constant half halves[] = {HALF_MAX, HALF_MIN, HALF_EPSILON, M_PI_H, -0x1.8p-24h, 2049.0h, 1e5f};
+#endif
+constant float floats[] = {FLT_MAX, FLT_MIN, FLT_EPSILON, M_PI_F, M_SQRT1_2_F, -INFINITY, NAN};
+constant double doubles[] = {DBL_MAX, DBL_MIN,    DBL_EPSILON, M_E,       M_LOG2E, M_LOG10E,
+                             M_LN2,   M_LN10,     M_PI,        M_PI_2,    M_PI_4,  M_1_PI,
+                             M_2_PI,  M_2_SQRTPI, M_SQRT2,     M_SQRT1_2, HUGE_VAL};
+
+kernel void constants(global double *out)
+{
+    size_t i = get_global_id(0);
+#ifdef cl_khr_fp16
+    out[3 * i] = halves[i % 7];
+#endif
+    out[3 * i + 1] = floats[i % 7];
+    out[3 * i + 2] = doubles[i];
+}
+
+/* Arguments that are not all of the type that the chosen overload takes. */
+kernel void mixed_arguments(global float *out, int minus_three)
+{
+    float cosine, whole;
+    out[0] = sincos(0.0 * minus_three, &cosine) + cosine;
+    out[1] = fract(minus_three * 0.25, &whole) + 10 * whole;
+    out[2] = mad24(get_global_size(0), minus_three, 1);
+    out[3] = round(pow(2.0f, -minus_three));
+}
+
 kernel void prints(int one)
 {
     printf("plain 100%%\n");

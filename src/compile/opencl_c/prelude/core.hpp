@@ -102,7 +102,7 @@ template <class T, int N> __CL_CONSTEXPR T *__lane(__vector<T, N> *vector, int i
 
 //: __common
 /* The type that operands are brought to: the first vector's, or else as in C, except that equal
- * types are not promoted. Pointers, through which built-ins give second results, have no say. */
+ * types are not promoted. A pointer for a second result decides the type if it is to a real. */
 template <class A, class... Rest> struct __common_type {
     using __type = __shaped<__element<A>, __width<A>>;
 };
@@ -122,7 +122,8 @@ struct __common_type<A, B, Rest...> : __common_type<decltype(__join(A(), B())), 
 };
 template <class A, class... Rest> struct __common_type<A, A, Rest...> : __common_type<A, Rest...> {
 };
-template <class A, class B> struct __common_type<A, B *> : __common_type<A> {
+template <class A, class B>
+struct __common_type<A, B *> : __common_type<__if<__is_real<__element<B>>, B, A>> {
 };
 template <class... A> using __common = typename __common_type<A...>::__type;
 

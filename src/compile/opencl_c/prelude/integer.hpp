@@ -72,8 +72,19 @@ template <class T> __CL_FUNCTION __wrapping<T> __multiply_24(T x, T y)
     return __wrapping<T>(x) * __wrapping<T>(y);
 #endif
 }
-__CL_BUILTIN(mul24, __integer_kind, decltype(+E()), (T x, T y), __multiply_24(+x, +y))
-__CL_BUILTIN(mad24, __integer_kind, decltype(+E()), (T x, T y, T z), __multiply_24(+x, +y) + z)
+__CL_INTEGER(__mad24, (T x, T y, T z), __multiply_24(x, y) + z)
+
+//: mad24 mul24
+/* Only int and uint have these, so an operand of another size, such as an id, counts as an int. */
+template <class... A> __CL_FUNCTION auto mad24(A... operands)
+{
+    return __mad24(__if<sizeof(__element<A>) == 4, A, int>(operands)...);
+}
+
+template <class A, class B> __CL_FUNCTION auto mul24(A x, B y)
+{
+    return mad24(x, y, 0);
+}
 
 //: __multiply_high
 template <class T> __CL_FUNCTION T __multiply_high(T x, T y)

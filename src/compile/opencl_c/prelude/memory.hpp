@@ -43,22 +43,22 @@ __CL_VSTORE(vstore$n, $n, float$n)
 
 //: __CL_VLOAD_HALF __CL_VSTORE_HALF
 /* The aligned forms take the space and alignment of a half vector, so three count as four. */
-template <bool aligned, int N, class H> __CL_FUNCTION H *__half_address(size_t offset, H *base)
+template <bool aligned, int N> __CL_FUNCTION half *__half_address(size_t offset, const void *base)
 {
     constexpr int stride = aligned && N == 3 ? 4 : N;
-    return (H *)__builtin_assume_aligned(base + offset * stride,
-                                         sizeof(half) * (aligned ? stride : 1));
+    return (half *)__builtin_assume_aligned((const half *)base + offset * stride,
+                                            sizeof(half) * (aligned ? stride : 1));
 }
 
 #define __CL_VLOAD_HALF(name, Floats, aligned)                                                     \
-    __CL_FUNCTION Floats name(size_t offset, const half *base)                                     \
+    __CL_FUNCTION Floats name(size_t offset, const void *base)                                     \
     {                                                                                              \
         constexpr int N = __width<Floats>;                                                         \
         return __load_lanes<float, N>(__half_address<aligned, N>(offset, base));                   \
     }
 
 #define __CL_VSTORE_HALF(name, Halves, aligned, mode)                                              \
-    template <class V> __CL_FUNCTION void name(V value, size_t offset, half *base)                 \
+    template <class V> __CL_FUNCTION void name(V value, size_t offset, void *base)                 \
     {                                                                                              \
         constexpr int N = __width<Halves>;                                                         \
         __store_lanes<half, N>(__convert<Halves, false, mode>(__shaped<__element<V>, N>(value)),   \

@@ -36,7 +36,7 @@ template <int capacity> struct __format {
         if (*next == 'v')
             for (next++; __among(*next, "0123456789"); next++)
                 lanes = lanes * 10 + *next - '0';
-        for (; __among(*next, "hl"); next++)
+        for (; __among(*next, "hlz"); next++)
             size = *next == 'h' ? size / 2 : size == 2 ? 4 : 8;
         bool is_integer = __among(*next, "diouxX");
         __malformed |= !is_integer && !__among(*next, "aAeEfFgGcsp");
