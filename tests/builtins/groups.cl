@@ -109,7 +109,7 @@ kernel void copies(global float4 *vectors_out, global const float4 *vectors_in,
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
 constant half halves[] = {HALF_MAX, HALF_MIN, HALF_EPSILON, M_PI_H, -0x1.8p-24h, 2049.0h, 1e5f};
 #endif
-constant float floats[] = {FLT_MAX, FLT_MIN, FLT_EPSILON, M_PI_F, M_SQRT1_2_F, -INFINITY, NAN};
+constant float floats[] = {FLT_MAX, FLT_MIN, FLT_EPSILON, M_PI_F, M_SQRT1_2_F, -INFINITY};
 constant double doubles[] = {DBL_MAX, DBL_MIN,    DBL_EPSILON, M_E,       M_LOG2E, M_LOG10E,
                              M_LN2,   M_LN10,     M_PI,        M_PI_2,    M_PI_4,  M_1_PI,
                              M_2_PI,  M_2_SQRTPI, M_SQRT2,     M_SQRT1_2, HUGE_VAL};
@@ -120,7 +120,7 @@ kernel void constants(global double *out)
 #ifdef cl_khr_fp16
     out[3 * i] = halves[i % 7];
 #endif
-    out[3 * i + 1] = floats[i % 7];
+    out[3 * i + 1] = i % 7 == 6 ? NAN : floats[i % 7];
     out[3 * i + 2] = doubles[i];
 }
 
