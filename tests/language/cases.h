@@ -22,6 +22,7 @@ static const gpc_module_desc all_cases = {
     .code = "#include \"scalars.cl\"\n#include \"vectors.cl\"\n#include \"pointers.cl\"\n"
             "#include \"records.cl\"\n#include \"statements.cl\"\n",
     .path = "cases.cl",
+    .options = "-w",
     .headers = case_files,
     .header_count = sizeof(case_files) / sizeof(case_files[0]),
 };

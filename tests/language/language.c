@@ -30,8 +30,12 @@ static gpc_kernel *kernel_of(gpc_module *module, const char *name)
 static void passes_its_own_checks(void **state)
 {
     REQUIRE(GPC_CAN_FP64);
-    if (!cases)
-        assert_ok(gpc_module_create(fixture.device, &all_cases, &cases));
+    gpc_status built = cases ? GPC_OK : gpc_module_create(fixture.device, &all_cases, &cases);
+    if (built == GPC_ERROR_BUILD && test_backend_is("opencl") &&
+        fixture.info.type != GPC_DEVICE_CPU)
+        test_skip("the driver's compiler lacks an extension that the cases use: %s",
+                  gpc_last_error());
+    assert_ok(built);
     int *report = test_upload((int[2]){0}, sizeof(int[2]));
     void *scratch = test_alloc(GPC_MEMORY_DEVICE, SCRATCH_BYTES);
     assert_ok(gpc_enqueue_launch(fixture.queue, kernel_of(cases, *state), GPC_RANGE(1),

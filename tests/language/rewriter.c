@@ -79,6 +79,9 @@ static void starts_early_only_where_the_wait_orders_every_load(void **state)
         assert_false(translated(request)->signatures->flags & SIGNATURE_EARLY_START);
     }
     assert_false(signature_of("kernel void k(image2d_t image) {}")->flags & SIGNATURE_EARLY_START);
+    assert_false(
+        signature_of("kernel void k(global const int *restrict p) { while (*p); }")->flags &
+        SIGNATURE_EARLY_START);
     assert_false(signature_of("global int counter;" IN_KERNEL(""))->flags & SIGNATURE_EARLY_START);
 }
 
@@ -136,6 +139,8 @@ static void writes_what_only_the_next_compiler_can_judge(void **state)
         {IN_KERNEL("n = get_global_id(0);"), "__cl::__low_word(__cl::get_global_id(__launch, 0))"},
         {"void f(global int *restrict a, local int *restrict b) {}",
          "int *__restrict__ _u_a, int *_u_b"},
+        {"kernel void k(global const int *restrict p) { while (*p); }",
+         "kernel_k(const int *__restrict__ _u_p,"},
         {"global int counter;", "__device__ int _u_counter = {};"},
         {"const sampler_t s = CLK_FILTER_LINEAR;",
          "static __constant__ const __cl::sampler_t _u_s"},

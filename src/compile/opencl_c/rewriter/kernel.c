@@ -49,18 +49,23 @@ static struct param describe_parameter(struct parser *parser, const struct field
     return param;
 }
 
-/* Follows the kernel's calls, which must all be to something. */
-static bool may_observe_group(struct parser *parser, struct function *kernel)
+/* What a kernel, or anything that it calls, may do. */
+struct behaviour {
+    bool observes_group, has_loop;
+};
+
+static struct behaviour follow_calls(struct parser *parser, struct function *kernel)
 {
     ARRAY_OF(struct function *) waiting = {0};
     APPEND(parser->unit, &waiting) = kernel;
-    bool observes = false;
+    struct behaviour behaviour = {0};
     while (waiting.count) {
         const struct function *function = waiting.data[--waiting.count];
         if (!function->defined && !parser->relocatable)
             FAIL(function->first_call, "'%s' is never defined",
                  function->declared.name->word->text);
-        observes |= function->observes_group || !function->defined;
+        behaviour.observes_group |= function->observes_group || !function->defined;
+        behaviour.has_loop |= function->has_loop;
         for (size_t i = 0; i < function->callees.count; i++) {
             struct function *callee = function->callees.data[i];
             if (callee->visitor != kernel)
@@ -68,7 +73,7 @@ static bool may_observe_group(struct parser *parser, struct function *kernel)
             callee->visitor = kernel;
         }
     }
-    return observes;
+    return behaviour;
 }
 
 static bool can_start_early(const struct target *target)
@@ -104,13 +109,17 @@ struct signature kernel_describe(struct parser *parser, struct function *kernel,
            sizeof(signature.required_group));
     signature.param_count = (uint32_t)parameters->count;
     signature.params = unit_allocate(parser->unit, (parameters->count + 1) * sizeof(struct param));
-    bool guarded = !may_observe_group(parser, kernel) && !signature.required_group[0];
+    struct behaviour behaviour = follow_calls(parser, kernel);
+    bool guarded = !behaviour.observes_group && !signature.required_group[0];
     bool early = can_start_early(target) && !has_mutable_global(parser);
     for (size_t i = 0; i < parameters->count; i++) {
         signature.params[i] = describe_parameter(parser, &parameters->data[i]);
         guarded &= signature.params[i].kind != PARAM_LOCAL;
         /* ptxas moves texture reads above the wait for the previous kernel. */
         early &= signature.params[i].kind != PARAM_IMAGE;
+        /* An early start forbids moving loads, which is worth more to a loop over such input. */
+        early &= !(behaviour.has_loop && signature.params[i].read_only &&
+                   parameters->data[i].type->qualifiers & QUALIFIER_RESTRICT);
     }
     signature.flags = SIGNATURE_PORTABLE | SIGNATURE_HAS_PARAMS |
                       (guarded ? SIGNATURE_GUARDED : 0) | (early ? SIGNATURE_EARLY_START : 0);
@@ -129,11 +138,13 @@ struct text kernel_write_entry(struct parser *parser, const struct function *ker
                                const struct signature *signature)
 {
     struct text parameters = {0}, arguments = {0};
+    bool early = signature->flags & SIGNATURE_EARLY_START;
     for (uint32_t i = 0; i < signature->param_count; i++) {
         const struct field *parameter = &kernel->declared.type->parameters.data[i];
-        const struct type *type = type_without(parser->unit, parameter->type, ~0U);
+        const struct type *type = type_without(parser->unit, parameter->type,
+                                               early ? ~0U : ~(unsigned)QUALIFIER_RESTRICT);
         const char *name = parameter->cxx_name, *argument = name;
-        if (signature->params[i].kind == PARAM_POINTER)
+        if (early && signature->params[i].kind == PARAM_POINTER)
             argument = FORMAT("__cl::__global_argument(%s)", name);
         if (signature->params[i].kind == PARAM_LOCAL) {
             argument =

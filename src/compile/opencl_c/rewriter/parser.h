@@ -71,7 +71,7 @@ struct function {
     struct function *overload; /* the one before it with the same name */
     ARRAY_OF(struct function *) callees;
     const struct token *first_call;
-    bool defined, observes_group;
+    bool defined, observes_group, has_loop;
     const struct function *visitor; /* the last kernel whose calls were followed to here */
 };
 
