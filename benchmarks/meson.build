@@ -32,8 +32,9 @@ if is_variable('cuda_stand_in')
 endif
 
 # A sanitizer's own records grow with the work done, and it finds leaks by itself.
-slack = get_option('b_sanitize') == 'none' ? [] : ['--slack=4096']
-test('soak', soak, args: ['--commands=40000', slack], suite: 'benchmarks', timeout: 300)
+sanitized = get_option('b_sanitize') != 'none'
+soak_args = sanitized ? ['--commands=30000', '--slack=4096'] : ['--commands=300000', '--slack=32']
+test('soak', soak, args: soak_args, suite: 'benchmarks', timeout: 300)
 
 jansson = dependency('jansson', required: false)
 if not jansson.found()

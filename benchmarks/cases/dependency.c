@@ -160,19 +160,14 @@ static const struct method method = {prepare, run, observed, conclude};
 static const struct entrant task[] = {{LIBRARY, HOST_TASK, NULL}, {0}};
 static const struct entrant kernel[] = {{LIBRARY, CPU_KERNEL, NULL}, {0}};
 
+/* clang-format off */
 #define CROSSING(name, operation, entrants, direction)                                             \
-    {                                                                                              \
-        name, operation, &method, entrants, direction, MAX_CROSSINGS, 0.15,                        \
-        {                                                                                          \
-            .cuda_seconds = 50e-6                                                                  \
-        }                                                                                          \
-    }
+    {name, operation, &method, entrants, direction, MAX_CROSSINGS, 0.15, {.cuda_seconds = 50e-6}}
+/* clang-format on */
 
 const struct benchmark dependency_cases[] = {
-    CROSSING("latency-to-host-task", "from a kernel to a host task that waits for it", task,
-             TO_CPU),
-    CROSSING("latency-from-host-task", "from a host task to a kernel that waits for it", task,
-             TO_DEVICE),
+    CROSSING("latency-to-host-task", "from a kernel to a host task", task, TO_CPU),
+    CROSSING("latency-from-host-task", "from a host task to a kernel", task, TO_DEVICE),
     CROSSING("latency-to-cpu-kernel", "from a kernel to one on the CPU device", kernel, TO_CPU),
     CROSSING("latency-from-cpu-kernel", "from a kernel on the CPU device back", kernel, TO_DEVICE),
     {0},

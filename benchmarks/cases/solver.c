@@ -194,21 +194,9 @@ static const struct entrant entrants[] = {
 };
 
 const struct benchmark solver_cases[] = {
-    {"solver-graph",
-     "conjugate gradients on 16,384 unknowns, replaying a graph",
-     &method,
-     entrants,
-     GRAPH,
-     1,
-     0.3,
-     {.cuda = 1 / 1.3}},
-    {"solver-launches",
-     "the same solver, with plain launches",
-     &method,
-     entrants,
-     LAUNCHES,
-     1,
-     0.5,
-     {.cuda = 1}},
+    {"solver-graph", "conjugate gradients on 16,384 unknowns, replaying a graph", &method, entrants,
+     GRAPH, .count = 1, .seconds = 0.3, .targets = {.cuda = 1 / 1.3}},
+    {"solver-launches", "the same solver, with plain launches", &method, entrants, LAUNCHES,
+     .count = 1, .seconds = 0.5, .targets = {.cuda = 1}},
     {0},
 };

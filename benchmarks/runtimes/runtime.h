@@ -64,6 +64,13 @@ struct runtime {
     void (*destroy_graph)(void *graph);
 };
 
+/* The slots that every contender fills, from functions of the same names. */
+#define COMMON_SLOTS                                                                               \
+    .open = open_device, .close = close_device, .load = load, .unload = unload,                    \
+    .create_kernel = create_kernel, .create_stream = create_stream,                                \
+    .destroy_stream = destroy_stream, .finish = finish, .launch = launch,                          \
+    .release_event = release_event, .alloc = alloc, .free = free_memory
+
 extern const struct runtime gpucompute_runtime;
 /* These are weak: one whose headers were missing at build time has the address NULL. */
 extern const struct runtime cuda_runtime __attribute__((weak));
