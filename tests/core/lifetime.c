@@ -79,7 +79,9 @@ static void count_by_two(void *counter)
 
 static void any_release_order_ends_the_context_after_its_work(void **state)
 {
-    for (int first = 0; first < PARTS; first++) {
+    /* A GPU may take seconds to make a context. */
+    int step = fixture.info.type == GPC_DEVICE_GPU && !test_full() ? PARTS - 1 : 1;
+    for (int first = 0; first < PARTS; first += step) {
         struct scene scene;
         int calls = 0;
         assert_ok(build_scene(&scene));

@@ -19,6 +19,9 @@ static cl_int set_argument(const struct native_device *device, cl_kernel kernel,
     if (arg->kind == GPC_ARG_POINTER) {
         void *pointer;
         memcpy(&pointer, arg->value, sizeof pointer);
+        /* Given NULL as a pointer, NVIDIA's driver keeps the previous launch's argument. */
+        if (!pointer)
+            return opencl.clSetKernelArg(kernel, index, sizeof(cl_mem), NULL);
         return device->memory == MEMORY_USM
                    ? device->usm.clSetKernelArgMemPointerINTEL(kernel, index, pointer)
                    : opencl.clSetKernelArgSVMPointer(kernel, index, pointer);

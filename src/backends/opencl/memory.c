@@ -7,7 +7,8 @@ void opencl_memory_traits(struct native_device *device, struct memory_traits *tr
 {
     bool cpu = device->memory == MEMORY_CPU;
     traits->unified = cpu;
-    traits->pageable_in_order = true;
+    /* OpenCL promises this everywhere, but GPU drivers stage such memory when it is enqueued. */
+    traits->pageable_in_order = cpu;
     traits->image_device_copies = cpu;
     traits->max_fill_pattern = OPENCL_MAX_PATTERN;
     /* OpenCL has no rectangular copy of pointers, so other devices are given one row at a time. */
@@ -97,9 +98,7 @@ enum reach opencl_memory_reach(struct native_device *device, struct native_devic
                                gpc_memory_kind kind)
 {
     bool on_host = owner->memory == MEMORY_CPU || kind == GPC_MEMORY_HOST;
-    if (!on_host)
-        return REACH_NONE;
-    return device->memory == MEMORY_CPU ? REACH_FULL : REACH_COPY;
+    return on_host && device->memory == MEMORY_CPU ? REACH_FULL : REACH_NONE;
 }
 
 /* SVM has no query for a pointer. */
