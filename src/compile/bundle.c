@@ -62,7 +62,7 @@ void program_write(struct writer *writer, const struct program *program)
 static char *read_name(struct reader *reader)
 {
     char *name = read_string(reader);
-    if (!name || !*name)
+    if (!name)
         reader->failed = true;
     return name;
 }

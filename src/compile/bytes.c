@@ -142,7 +142,8 @@ struct reader read_blob(struct reader *reader)
 char *read_string(struct reader *reader)
 {
     struct reader text = read_blob(reader);
-    if (!text.size)
+    reader->failed |= memchr(text.data, '\0', text.size) != NULL;
+    if (reader->failed || !text.size)
         return NULL;
     char *copy = copy_bytes(text.data, text.size);
     if (!copy)

@@ -30,6 +30,7 @@ struct param_attribute {
 static gpc_status read_params(struct reader info, struct signature *signature)
 {
     uint32_t declared_end = 0, end = 0, seen = 0;
+    size_t most = info.size / (sizeof(struct attribute) + sizeof(struct param_attribute));
     while (info.size) {
         struct attribute attribute;
         read_into(&info, &attribute, sizeof attribute);
@@ -42,6 +43,9 @@ static gpc_status read_params(struct reader info, struct signature *signature)
 
         struct param_attribute param;
         read_into(&body, &param, sizeof param);
+        info.failed |= param.ordinal >= most;
+        if (info.failed)
+            break;
         uint32_t size = attribute.id == ATTRIBUTE_PARAM ? param.size_and_flags >> 18
                                                         : param.size_and_flags & 0xffff;
         for (struct param *added; signature->param_count <= param.ordinal;)
