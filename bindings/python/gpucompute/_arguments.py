@@ -1,4 +1,4 @@
-"""The kernel arguments that native/launch.c leaves to Python, and why one is wrong."""
+"""The kernel arguments that native/arguments.c leaves to Python, and why one is wrong."""
 
 import operator
 import struct
@@ -19,6 +19,8 @@ _FLOAT_FORMATS = {2: "e", 4: "f", 8: "d"}
 
 def convert_all(kernel: Kernel, device: Device, values: Sequence[object]) -> tuple[object, ...]:
     """Gives each as None, a handle or bytes."""
+    if not isinstance(kernel, Kernel):
+        raise TypeError(f"expected a Kernel, and got {type(kernel).__name__}")
     parameters = kernel.parameters or ()
     count = len(values) - bool(len(values) > len(parameters) and isinstance(values[-1], Local))
     if kernel.parameters is not None and count != len(parameters):

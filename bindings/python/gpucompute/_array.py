@@ -58,7 +58,8 @@ class Array(_native.Array):
     ) -> None:
         self.device, self.kind, self.shape, self._dtype = device, kind, shape, dtype
         self.readonly = False
-        self._uses: dict[Queue, Event] = {}
+        self._uses: dict[Queue, Event | None] = {}
+        """Each queue that has used the memory, and the last such command, if it has an event."""
         self._owner: object = None
         """What keeps the memory, if this does not."""
         self._is_foreign = False
@@ -131,12 +132,16 @@ class Array(_native.Array):
         """A failure is reported once, so that the array can be looked at afterwards."""
         events = []
         for queue, event in list(self._uses.items()):
-            if event.done() and queue._is_in_order:
+            if event is None or not queue._is_in_order:
+                events.append(queue._mark_for_host())
+                if queue._is_in_order and self._uses.get(queue) is None:
+                    self._uses[queue] = events[-1]
+            elif event.done():
                 if self._uses.get(queue) is event:
                     del self._uses[queue]
                 event.wait()
             else:
-                events.append(event if queue._is_in_order else queue._mark_for_host())
+                events.append(event)
         return events
 
     def _wait_for_host(self) -> None:

@@ -26,11 +26,12 @@ class Graph(_native.Handle):
         try:
             for queue in queues:
                 _native.graph_record(self, queue)
-                queue._graph = self
+                queue._graph, queue._is_recording = self, True
             yield self
         finally:
             for queue in queues:
-                queue._graph = None if queue._graph is self else queue._graph
+                if queue._graph is self:
+                    queue._graph, queue._is_recording = None, False
             _native.graph_finalize(self)
 
     def update(
@@ -49,9 +50,8 @@ class Graph(_native.Handle):
             raise ValueError("the event is not that of a launch in this graph")
         kernel, device = self._launches[launch]
         values = _arguments.convert_all(kernel, device, args)
-        _native.graph_update_launch(
-            self, launch, kernel, size, values, group, offset, cluster, cooperative, True
-        )
+        call = kernel, size, group, offset, cluster, cooperative, values
+        _native.graph_update_launch(self, launch, call)
         self._used[launch] = [value for value in values if isinstance(value, Array)]
 
     def write_dot(self, path: str | os.PathLike[str]) -> None:

@@ -1,7 +1,8 @@
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any, Literal, TypeAlias, overload
 
 from ._event import After, Event
+from ._queue import Sizes
 
 version: str
 
@@ -10,6 +11,37 @@ class Handle:
     def _address(self) -> int: ...
 
 class Kernel(Handle): ...
+
+class Queue(Handle):
+    _is_recording: bool
+    @overload
+    def launch(
+        self,
+        kernel: Kernel,
+        size: Sizes,
+        /,
+        *args: object,
+        group: Sizes | None = None,
+        offset: Sizes | None = None,
+        cluster: Sizes | None = None,
+        cooperative: bool = False,
+        after: After = (),
+        event: Literal[False] = False,
+    ) -> None: ...
+    @overload
+    def launch(
+        self,
+        kernel: Kernel,
+        size: Sizes,
+        /,
+        *args: object,
+        group: Sizes | None = None,
+        offset: Sizes | None = None,
+        cluster: Sizes | None = None,
+        cooperative: bool = False,
+        after: After = (),
+        event: Literal[True],
+    ) -> Event: ...
 
 class Array(Handle):
     def __buffer__(self, flags: int, /) -> memoryview: ...
@@ -49,9 +81,7 @@ def graph_create(self: Handle, context: Handle, /) -> None: ...
 def graph_record(graph: Handle, queue: Handle, /) -> None: ...
 def graph_finalize(graph: Handle, /) -> None: ...
 def graph_write_dot(graph: Handle, path: bytes, /) -> None: ...
-def graph_update_launch(
-    graph: Handle, recorded: Event, kernel: Kernel, /, *launch: object
-) -> None: ...
+def graph_update_launch(graph: Handle, recorded: Event, call: _Fields, /) -> None: ...
 def module_create(self: Handle, device: Handle, description: _Fields, /) -> None: ...
 def module_link(self: Handle, inputs: tuple[Handle, ...], /) -> None: ...
 def module_query(module: Handle, /) -> tuple[tuple[str, ...], str, bool]: ...
@@ -81,9 +111,7 @@ def dlpack_give(
     /,
 ) -> object: ...
 def dlpack_take(capsule: object, /) -> tuple[object, int, _Fields, _Fields, _Fields, bool]: ...
-def enqueue_launch(
-    queue: Handle, after: After, kernel: Kernel, /, *launch: object
-) -> Event | Any: ...
+def enqueue_launch(queue: Handle, after: After, call: _Fields, /) -> Event: ...
 def enqueue_marker(queue: Handle, after: After, barrier: bool, /) -> Event: ...
 def enqueue_copy(
     queue: Handle, after: After, to: _Place, source: _Place, size: int, /

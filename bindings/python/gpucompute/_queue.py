@@ -21,10 +21,12 @@ Sizes: TypeAlias = SupportsIndex | Sequence[SupportsIndex]
 _Place: TypeAlias = Array | Buffer | ImageRegion
 
 
-class Queue(_native.Handle):
+class Queue(_native.Queue):
     """Runs commands on one device, in order unless `out_of_order`.
 
-    Every command returns its Event at once, and takes `after`: an event or several to wait for.
+    Every command takes `after`, an event or several to wait for, and returns its own Event at once;
+    a launch does only if asked.
+
     Wherever one takes an Array, it takes the arrays of NumPy, PyTorch and CuPy too, with no copy.
     It keeps them alive until it ends, and stays in order with PyTorch's or CuPy's current stream.
 
@@ -56,7 +58,7 @@ class Queue(_native.Handle):
         self._stream = _native.queue_get_native(self)
         return self._stream
 
-    def launch(
+    def _launch(
         self,
         kernel: Kernel,
         size: Sizes,
@@ -67,28 +69,15 @@ class Queue(_native.Handle):
         cluster: Sizes | None = None,
         cooperative: bool = False,
         after: After = (),
-    ) -> Event:
-        """Runs `kernel` once for each of `size` items, in one to three dimensions, x first.
-
-        Python numbers are converted to the parameters' types. A vector is a sequence, and a struct
-        is bytes or a NumPy record.
-        """
-        if self._graph is None:
-            event = _native.enqueue_launch(
-                self, after, kernel, size, args, group, offset, cluster, cooperative, False
-            )
-            if event is not None:
-                return event
-        return self._launch_any(kernel, size, args, (group, offset, cluster, cooperative), after)
-
-    def _launch_any(
-        self, kernel: Kernel, size: Sizes, args: Sequence[object], shape: Any, after: After
-    ) -> Event:
+        event: bool = False,
+    ) -> Event | None:
+        """Every launch() that native/launch.c does not make by itself."""
         values = _arguments.convert_all(kernel, self.device, args)
-        event = self._run(_native.enqueue_launch, after, values, kernel, size, values, *shape, True)
+        call = kernel, size, group, offset, cluster, cooperative, values
+        launched = self._run(_native.enqueue_launch, after, values, call)
         if self._graph is not None:
-            self._graph._launches[event] = kernel, self.device
-        return event
+            self._graph._launches[launched] = kernel, self.device
+        return launched if event else None
 
     def copy(self, to: object, source: object, *, after: After = ()) -> Event:
         """Copies between arrays, buffers and images, or slices of them, of the same size."""

@@ -60,7 +60,11 @@ static int get_buffer(PyObject *self, Py_buffer *view, int flags)
 {
     struct layout *layout = PyMem_Calloc(1, sizeof *layout);
     *view = (Py_buffer){.internal = layout};
-    PyObject *description = layout ? PyObject_CallMethod(self, "_lend", NULL) : PyErr_NoMemory();
+    if (!layout) {
+        PyErr_NoMemory();
+        return -1;
+    }
+    PyObject *description = PyObject_CallMethod(self, "_lend", NULL);
     bool valid = description && describe(self, description, view, layout);
     Py_XDECREF(description);
     bool wants_columns = (flags & PyBUF_F_CONTIGUOUS) == PyBUF_F_CONTIGUOUS;

@@ -1,17 +1,9 @@
-/* Launches. The commonest arguments are converted here. Given any other, a call does nothing and
- * gives None, and gpucompute._arguments converts them all or says what is wrong. */
+/* Launches. */
 #include "native.h"
 
-#include <float.h>
-#include <math.h>
+#include <structmember.h>
 
 #define INLINE_ARGUMENTS 32
-
-union slot {
-    uint64_t integer; /* a narrower one is its first bytes */
-    float single;
-    double real;
-};
 
 struct call {
     struct kernel *kernel;
@@ -21,114 +13,10 @@ struct call {
     union slot *slots, inline_slots[INLINE_ARGUMENTS];
 };
 
-static void kernel_dealloc(PyObject *self)
-{
-    PyMem_Free(((struct kernel *)self)->rules);
-    handle_dealloc(self);
-}
-
-PyType_Spec kernel_spec = {
-    .name = "gpucompute._native.Kernel",
-    .basicsize = sizeof(struct kernel),
-    .flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE,
-    .slots = (PyType_Slot[]){{Py_tp_dealloc, kernel_dealloc}, {0}},
-};
-
-static PyObject *kernel_add_rule(PyObject *module, PyObject *args)
-{
-    struct kernel *kernel;
-    struct rule rule;
-    if (!PyArg_ParseTuple(args, "O!IIii", kernel_type, &kernel, &rule.kind, &rule.size, &rule.sign,
-                          &rule.element))
-        return NULL;
-    struct rule *rules = PyMem_Realloc(kernel->rules, (kernel->rule_count + 1) * sizeof rule);
-    if (!rules)
-        return PyErr_NoMemory();
-    rules[kernel->rule_count++] = rule;
-    kernel->rules = rules;
-    Py_RETURN_NONE;
-}
-
-static PyObject *local_create(PyObject *module, PyObject *args)
-{
-    struct handle *self;
-    void *size;
-    if (!PyArg_ParseTuple(args, "O&O&", to_empty, &self, to_size, &size))
-        return NULL;
-    return handle_fill(self, HANDLE_LOCAL, GPC_OK, size);
-}
-
-static bool convert_real(double value, const struct rule *rule, union slot *slot, gpc_arg *arg)
-{
-    *arg = (gpc_arg){GPC_ARG_FLOAT, rule->size, slot};
-    if (rule->size == sizeof(double))
-        slot->real = value;
-    else if (rule->size == sizeof(float) && (fabs(value) <= FLT_MAX || !isfinite(value)))
-        slot->single = (float)value;
-    else
-        return false;
-    return true;
-}
-
-static bool convert_integer(PyObject *object, const struct rule *rule, union slot *slot,
-                            gpc_arg *arg)
-{
-    int overflow;
-    long long value = PyLong_AsLongLongAndOverflow(object, &overflow);
-    if (overflow || rule->size == 0 || rule->size > sizeof value)
-        return false;
-    if (rule->kind == GPC_PARAM_FLOAT)
-        return convert_real((double)value, rule, slot, arg);
-
-    long long half = rule->size < sizeof value ? 1LL << (8 * rule->size - 1) : 0;
-    bool fits = value < 0 ? rule->sign <= 0 && (!half || value >= -half)
-                          : !half || value < (rule->sign < 0 ? half : 2 * half);
-    slot->integer = (uint64_t)value;
-    *arg = (gpc_arg){GPC_ARG_INTEGER, rule->size, slot};
-    return fits && (rule->kind == GPC_PARAM_INTEGER || rule->kind == GPC_PARAM_UNKNOWN);
-}
-
-static bool convert_handle(struct handle *handle, const struct rule *rule, bool checked,
-                           gpc_arg *arg)
-{
-    static const gpc_arg_kind kinds[HANDLE_GRAPH + 1] = {
-        [HANDLE_ARRAY] = GPC_ARG_POINTER,   [HANDLE_LOCAL] = GPC_ARG_LOCAL,
-        [HANDLE_BUFFER] = GPC_ARG_BUFFER,   [HANDLE_IMAGE] = GPC_ARG_IMAGE,
-        [HANDLE_SAMPLER] = GPC_ARG_SAMPLER,
-    };
-    *arg = (gpc_arg){kinds[handle->kind], sizeof handle->pointer, &handle->pointer};
-    if (checked || handle->kind != HANDLE_ARRAY)
-        return arg->kind != 0;
-    const struct array *array = (const struct array *)handle;
-    return !array->is_foreign &&
-           (!rule->element || !array->element || rule->element == array->element);
-}
-
-static bool convert(PyObject *object, const struct rule *rule, bool checked, union slot *slot,
-                    gpc_arg *arg)
-{
-    if (PyObject_TypeCheck(object, handle_type))
-        return convert_handle((struct handle *)object, rule, checked, arg);
-    if (PyLong_Check(object))
-        return convert_integer(object, rule, slot, arg);
-    if (PyFloat_Check(object))
-        return (rule->kind == GPC_PARAM_FLOAT || rule->kind == GPC_PARAM_UNKNOWN) &&
-               convert_real(PyFloat_AsDouble(object), rule, slot, arg);
-    if (object == Py_None) {
-        slot->integer = 0;
-        *arg = (gpc_arg){GPC_ARG_POINTER, sizeof(void *), slot};
-        return true;
-    }
-    if (!checked || !PyBytes_Check(object) || PyBytes_Size(object) > UINT32_MAX)
-        return false;
-    *arg = (gpc_arg){GPC_ARG_BYTES, (uint32_t)PyBytes_Size(object), PyBytes_AsString(object)};
-    return true;
-}
-
 /* A number, or a sequence of one to three. Gives how many, or 0 after raising. */
 static uint32_t parse_sizes(PyObject *object, const char *name, uint32_t expected, uint64_t *sizes)
 {
-    bool is_single = PyLong_Check(object) || !PySequence_Check(object);
+    bool is_single = PyLong_CheckExact(object) || !PySequence_Check(object);
     Py_ssize_t count = is_single ? 1 : PySequence_Size(object);
     if (count < 1 || count > 3 || (expected && count != expected)) {
         PyErr_Format(PyExc_ValueError, "%s is %R, and must have %s", name, object,
@@ -155,59 +43,34 @@ static bool parse_group(PyObject *object, const char *name, uint32_t dimensions,
     return true;
 }
 
-/* Where the two functions have their arguments. */
-enum {
-    AT_OWNER, /* a queue or a graph */
-    AT_ORDER, /* a wait list or a recorded event */
-    AT_KERNEL,
-    AT_SIZE,
-    AT_VALUES,
-    AT_GROUP,
-    AT_OFFSET,
-    AT_CLUSTER,
-    AT_COOPERATIVE,
-    AT_CHECKED,
-    ARGUMENT_COUNT,
-};
-
-static bool parse_range(PyObject *const *given, gpc_range *range)
+/* The call is to be ended after a failure too. */
+static bool call_begin(struct call *call, PyObject *kernel, PyObject *size, PyObject *group,
+                       Py_ssize_t count)
 {
-    *range = (gpc_range){0};
-    uint32_t dimensions = range->dimensions = parse_sizes(given[AT_SIZE], "size", 0, range->size);
-    int cooperative = dimensions ? PyObject_IsTrue(given[AT_COOPERATIVE]) : -1;
-    range->flags = cooperative ? GPC_RANGE_COOPERATIVE : 0;
-    return cooperative >= 0 && parse_group(given[AT_GROUP], "group", dimensions, range->group) &&
-           parse_group(given[AT_CLUSTER], "cluster", dimensions, range->cluster) &&
-           (given[AT_OFFSET] == Py_None ||
-            parse_sizes(given[AT_OFFSET], "offset", dimensions, range->offset));
-}
-
-/* Gives whether the call is ready. If not, an exception may be set. Clear it in either case. */
-static bool call_parse(struct call *call, PyObject *const *given, Py_ssize_t given_count)
-{
-    call->args = call->inline_args;
-    call->slots = call->inline_slots;
-    if (given_count != ARGUMENT_COUNT || !PyObject_TypeCheck(given[AT_KERNEL], kernel_type) ||
-        !PyTuple_Check(given[AT_VALUES])) {
-        PyErr_SetString(PyExc_TypeError, "a launch needs a Kernel, a size and its arguments");
+    bool fits = count <= INLINE_ARGUMENTS;
+    call->args = fits ? call->inline_args : PyMem_Calloc(count, sizeof *call->args);
+    call->slots = fits ? call->inline_slots : PyMem_Calloc(count, sizeof *call->slots);
+    call->list = (gpc_arg_list){call->args, (size_t)count};
+    call->kernel = (struct kernel *)kernel;
+    if (!call->args || !call->slots)
+        return raise_no_memory();
+    if (!PyObject_TypeCheck(kernel, kernel_type)) {
+        PyErr_Format(PyExc_TypeError, "expected a Kernel, and got %R", (PyObject *)Py_TYPE(kernel));
         return false;
     }
-    call->kernel = (struct kernel *)given[AT_KERNEL];
-    Py_ssize_t count = PyTuple_Size(given[AT_VALUES]);
-    if (count > INLINE_ARGUMENTS) {
-        call->args = PyMem_Calloc(count, sizeof *call->args);
-        call->slots = PyMem_Calloc(count, sizeof *call->slots);
-    }
-    call->list = (gpc_arg_list){call->args, (size_t)count};
-    bool ready = (call->args && call->slots) || raise_no_memory();
-    ready = ready && parse_range(given, &call->range);
+    gpc_range *range = &call->range;
+    *range = (gpc_range){0};
+    range->dimensions = parse_sizes(size, "size", 0, range->size);
+    return range->dimensions && parse_group(group, "group", range->dimensions, range->group);
+}
 
+static bool call_set(struct call *call, size_t index, PyObject *value, bool checked)
+{
     static const struct rule unknown;
-    for (Py_ssize_t i = 0; ready && i < count; i++)
-        ready = convert(PyTuple_GetItem(given[AT_VALUES], i),
-                        i < call->kernel->rule_count ? &call->kernel->rules[i] : &unknown,
-                        given[AT_CHECKED] == Py_True, &call->slots[i], &call->args[i]);
-    return ready;
+    const struct kernel *kernel = call->kernel;
+    return argument_convert(value,
+                            index < (size_t)kernel->rule_count ? &kernel->rules[index] : &unknown,
+                            checked, &call->slots[index], &call->args[index]);
 }
 
 static PyObject *call_end(struct call *call, PyObject *result)
@@ -216,58 +79,142 @@ static PyObject *call_end(struct call *call, PyObject *result)
         PyMem_Free(call->args);
         PyMem_Free(call->slots);
     }
-    return result || PyErr_Occurred() ? result : Py_NewRef(Py_None);
+    return result;
 }
 
-static bool note_uses(const struct call *call, PyObject *values, PyObject *queue, PyObject *event)
+/* Parses (kernel, size, group, offset, cluster, cooperative, values), of which the last have been
+ * through gpucompute._arguments. The call is to be ended after a failure too. */
+static bool call_parse(struct call *call, PyObject *tuple)
 {
+    PyObject *kernel, *size, *group, *offset, *cluster, *values;
+    int cooperative;
+    call->args = call->inline_args;
+    if (!PyArg_ParseTuple(tuple, "OOOOOpO!", &kernel, &size, &group, &offset, &cluster,
+                          &cooperative, &PyTuple_Type, &values) ||
+        !call_begin(call, kernel, size, group, PyTuple_Size(values)))
+        return false;
+
+    gpc_range *range = &call->range;
+    range->flags = cooperative ? GPC_RANGE_COOPERATIVE : 0;
+    if (!parse_group(cluster, "cluster", range->dimensions, range->cluster) ||
+        (offset != Py_None && !parse_sizes(offset, "offset", range->dimensions, range->offset)))
+        return false;
     for (size_t i = 0; i < call->list.count; i++) {
-        PyObject *value = PyTuple_GetItem(values, i);
-        if (call->args[i].kind == GPC_ARG_POINTER && value != Py_None &&
-            PyDict_SetItem(((struct array *)value)->uses, queue, event) != 0)
+        if (!call_set(call, i, PyTuple_GetItem(values, i), true)) {
+            PyErr_Format(PyExc_TypeError, "argument %zu cannot be passed to a kernel", i);
             return false;
+        }
     }
     return true;
 }
 
-static PyObject *enqueue_launch(PyObject *module, PyObject *const *given, Py_ssize_t count)
+static PyObject *enqueue_launch(PyObject *module, PyObject *args)
 {
+    gpc_queue *queue;
+    PyObject *after, *tuple;
     struct call call;
     struct order order = {0};
-    gpc_queue *queue;
-    if (!call_parse(&call, given, count) || !to_object(given[AT_OWNER], &queue) ||
-        !to_order(given[AT_ORDER], &order))
+    if (!PyArg_ParseTuple(args, "O&OO", to_object, &queue, &after, &tuple))
+        return NULL;
+    if (!call_parse(&call, tuple) || !to_order(after, &order))
         return call_end(&call, NULL);
-    PyObject *event = order_end(
-        &order, UNLOCKED(gpc_enqueue_launch(queue, call.kernel->handle.pointer, &call.range,
-                                            &call.list, &order.after, &order.done)));
-    if (event && given[AT_CHECKED] != Py_True &&
-        !note_uses(&call, given[AT_VALUES], given[AT_OWNER], event))
-        Py_CLEAR(event);
-    return call_end(&call, event);
+    gpc_status status = UNLOCKED(gpc_enqueue_launch(queue, call.kernel->handle.pointer, &call.range,
+                                                    &call.list, &order.after, &order.done));
+    return call_end(&call, order_end(&order, status));
 }
 
-static PyObject *graph_update_launch(PyObject *module, PyObject *const *given, Py_ssize_t count)
+static PyObject *graph_update_launch(PyObject *module, PyObject *args)
 {
-    struct call call;
     gpc_graph *graph;
     gpc_event *recorded;
-    if (!call_parse(&call, given, count) || !to_object(given[AT_OWNER], &graph) ||
-        !to_object(given[AT_ORDER], &recorded))
+    PyObject *tuple;
+    struct call call;
+    if (!PyArg_ParseTuple(args, "O&O&O", to_object, &graph, to_object, &recorded, &tuple))
+        return NULL;
+    if (!call_parse(&call, tuple))
         return call_end(&call, NULL);
-    return call_end(&call, result_of(UNLOCKED(
-                               gpc_graph_update_launch(graph, recorded, &call.range, &call.list))));
+    gpc_status status = UNLOCKED(gpc_graph_update_launch(graph, recorded, &call.range, &call.list));
+    return call_end(&call, result_of(status));
 }
 
-#define FAST_FUNCTION(name)                                                                        \
-    {                                                                                              \
-#name, (PyCFunction)(void (*)(void))name, METH_FASTCALL, NULL                              \
-    }
+/* Gives NULL with no exception if one of the values is not among the commonest. */
+static PyObject *launch_quickly(PyObject *queue, struct call *call, PyObject *const *values)
+{
+    for (size_t i = 0; i < call->list.count; i++)
+        if (!call_set(call, i, values[i], false))
+            return NULL;
+    for (size_t i = 0; i < call->list.count; i++)
+        if (call->args[i].kind == GPC_ARG_POINTER && values[i] != Py_None &&
+            PyDict_SetItem(((struct array *)values[i])->uses, queue, Py_None) != 0)
+            return NULL;
+    return result_of(
+        UNLOCKED(gpc_enqueue_launch(((struct handle *)queue)->pointer, call->kernel->handle.pointer,
+                                    &call->range, &call->list, NULL, NULL)));
+}
 
-PyMethodDef launch_functions[] = {
-    FUNCTION(kernel_add_rule),
-    FUNCTION(local_create),
-    FAST_FUNCTION(enqueue_launch),
-    FAST_FUNCTION(graph_update_launch),
-    {0},
+static PyObject *launch_in_python(PyObject *self, PyObject *const *given, Py_ssize_t count,
+                                  PyObject *names)
+{
+    PyObject *method = PyObject_GetAttrString(self, "_launch");
+    PyObject *args = method ? PyTuple_New(count) : NULL, *keywords = args ? PyDict_New() : NULL;
+    bool ready = keywords != NULL;
+    for (Py_ssize_t i = 0; ready && i < count; i++)
+        PyTuple_SetItem(args, i, Py_NewRef(given[i]));
+    for (Py_ssize_t i = 0; ready && names && i < PyTuple_Size(names); i++)
+        ready = PyDict_SetItem(keywords, PyTuple_GetItem(names, i), given[count + i]) == 0;
+    PyObject *result = ready ? PyObject_Call(method, args, keywords) : NULL;
+    Py_XDECREF(method);
+    Py_XDECREF(args);
+    Py_XDECREF(keywords);
+    return result;
+}
+
+static bool is_only_group(PyObject *names)
+{
+    return PyTuple_Size(names) == 1 &&
+           PyUnicode_CompareWithASCIIString(PyTuple_GetItem(names, 0), "group") == 0;
+}
+
+/* The usual launch runs no Python and makes no event. Queue._launch() takes every other. */
+static PyObject *launch(PyObject *self, PyObject *const *given, Py_ssize_t count, PyObject *names)
+{
+    PyObject *result = NULL;
+    if (count >= 2 && !((struct queue *)self)->is_recording && (!names || is_only_group(names))) {
+        struct call call;
+        if (call_begin(&call, given[0], given[1], names ? given[count] : Py_None, count - 2))
+            result = launch_quickly(self, &call, given + 2);
+        call_end(&call, NULL);
+    }
+    return result || PyErr_Occurred() ? result : launch_in_python(self, given, count, names);
+}
+
+static const char launch_doc[] =
+    "launch($self, kernel, size, /, *args, group=None, offset=None, cluster=None, "
+    "cooperative=False, after=(), event=False)\n--\n\n"
+    "Runs `kernel` once for each of `size` items, in one to three dimensions, x first.\n\n"
+    "Python numbers are converted to the parameters' types. A vector is a sequence, and a struct\n"
+    "is bytes or a NumPy record. Gives an Event only with `event=True`.";
+
+PyType_Spec queue_spec = {
+    .name = "gpucompute._native.Queue",
+    .basicsize = sizeof(struct queue),
+    .flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE,
+    .slots =
+        (PyType_Slot[]){
+            {Py_tp_dealloc, handle_dealloc},
+            {Py_tp_members,
+             (PyMemberDef[]){
+                 {"_is_recording", T_BOOL, offsetof(struct queue, is_recording), 0, NULL},
+                 {0},
+             }},
+            {Py_tp_methods,
+             (PyMethodDef[]){
+                 {"launch", (PyCFunction)(void (*)(void))launch, METH_FASTCALL | METH_KEYWORDS,
+                  launch_doc},
+                 {0},
+             }},
+            {0},
+        },
 };
+
+PyMethodDef launch_functions[] = {FUNCTION(enqueue_launch), FUNCTION(graph_update_launch), {0}};

@@ -217,11 +217,13 @@ PyMODINIT_FUNC PyInit__native(void)
     static PyMethodDef functions[] = {FUNCTION(introduce), FUNCTION(leak), {0}};
     static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "gpucompute._native",
                                      .m_size = -1, .m_methods = functions};
-    PyMethodDef *const others[] = {array_functions,  command_functions, dlpack_functions,
-                                   launch_functions, module_functions,  object_functions};
+    PyMethodDef *const others[] = {argument_functions, array_functions,  command_functions,
+                                   dlpack_functions,   launch_functions, module_functions,
+                                   object_functions};
     PyObject *module = PyModule_Create(&definition);
     bool made = module && add_type(module, &handle_spec, &handle_type) &&
                 add_type(module, &kernel_spec, &kernel_type) &&
+                add_type(module, &queue_spec, &(PyTypeObject *){NULL}) &&
                 add_type(module, &array_spec, &array_type) &&
                 PyModule_AddStringConstant(module, "version", gpc_version()) == 0;
     for (size_t i = 0; made && i < sizeof others / sizeof others[0]; i++)

@@ -46,18 +46,23 @@ struct kernel {
     Py_ssize_t rule_count;
 };
 
+struct queue {
+    struct handle handle;
+    bool is_recording;
+};
+
 struct array {
     struct handle handle;
     gpc_context *context; /* a reference, if the array is to free its memory */
-    PyObject *uses;       /* a dict: each queue that has used the memory, and its latest event */
+    PyObject *uses;       /* a dict: each queue that has used the memory, and its event or None */
     int element;
     bool is_foreign; /* nothing but Python keeps its memory from being freed */
 };
 
 extern PyTypeObject *handle_type, *kernel_type, *array_type;
-extern PyType_Spec handle_spec, kernel_spec, array_spec;
-extern PyMethodDef array_functions[], command_functions[], dlpack_functions[], launch_functions[],
-    module_functions[], object_functions[];
+extern PyType_Spec handle_spec, kernel_spec, queue_spec, array_spec;
+extern PyMethodDef argument_functions[], array_functions[], command_functions[], dlpack_functions[],
+    launch_functions[], module_functions[], object_functions[];
 
 #define FUNCTION(name)                                                                             \
     {                                                                                              \
@@ -102,6 +107,17 @@ PyObject *handle_fill(struct handle *handle, enum handle_kind kind, gpc_status s
                       void *pointer);
 void handle_dealloc(PyObject *self);
 
+union slot {
+    uint64_t integer; /* a narrower one is its first bytes */
+    float single;
+    double real;
+};
+
+/* Points `arg` at the value, which may be put in `slot`; or gives false, and raises nothing. An
+ * object that is `checked` has come through gpucompute._arguments. */
+bool argument_convert(PyObject *object, const struct rule *rule, bool checked, union slot *slot,
+                      gpc_arg *arg);
+
 /* The last two arguments of a command. Starts zeroed. */
 struct order {
     gpc_wait_list after;
@@ -110,7 +126,7 @@ struct order {
 };
 
 /* A converter for an Event or an iterable of them. Unless parsing fails, end with order_end(). */
-int to_order(PyObject *object, void *order);
+int to_order(PyObject *object, void *result);
 
 /* The command's Event, or the exception. */
 PyObject *order_end(struct order *order, gpc_status status);

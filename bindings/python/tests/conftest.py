@@ -31,10 +31,10 @@ kernel void mirror(global int *out, local int *tile)
 
 kernel void slowly_add_one(global float *y, int rounds)
 {
-    volatile float waste = 0;
+    float growing = 1;
     for (int i = 0; i < rounds; i++)
-        waste += 1;
-    y[get_global_id(0)] += 1;
+        growing = growing * 0.999f + 1;
+    y[get_global_id(0)] += growing > 0;
 }
 """
 

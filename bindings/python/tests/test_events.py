@@ -71,7 +71,7 @@ def test_events_are_awaited_while_other_tasks_run(queue, module, gate, upload, d
         gate.complete()
 
     async def main():
-        launched = queue.launch(module["saxpy"], 2, y, y, 2, after=gate)
+        launched = queue.launch(module["saxpy"], 2, y, y, 2, after=gate, event=True)
         await asyncio.gather(launched, open_gate())
         assert await launched is launched
 
@@ -94,7 +94,8 @@ def test_an_await_can_be_abandoned_or_fail(gate):
 
 def test_a_profiling_queue_times_commands(queue, module, upload):
     y = upload([0])
-    event = gpc.Queue(queue.device, profiling=True).launch(module["slowly_add_one"], 1, y, 1000)
+    timed = gpc.Queue(queue.device, profiling=True)
+    event = timed.launch(module["slowly_add_one"], 1, y, 1000, event=True)
     event.wait()
     assert event.duration > 0
     with pytest.raises(RuntimeError, match="profiling"):

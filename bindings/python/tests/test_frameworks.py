@@ -6,7 +6,7 @@ import gc
 import gpucompute as gpc
 import pytest
 
-ROUNDS = 2_000_000
+ROUNDS = 20_000_000
 
 
 class Torch:
@@ -94,7 +94,8 @@ def test_a_launch_follows_and_precedes_their_work(framework, stream, queue, modu
 
 def test_their_work_follows_a_launch_on_a_lent_array(framework, stream, queue, module, upload):
     y = upload([1] * 4)
-    launched = queue.launch(module["slowly_add_one"], 4, y, 10 * ROUNDS)
+    queue.launch(module["slowly_add_one"], 4, y, 10 * ROUNDS)
+    launched = queue.marker()
     lent = framework.from_dlpack(y)
     assert not launched.done(), "lending an array does not wait on the host"
     lent *= 2

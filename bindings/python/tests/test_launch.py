@@ -123,7 +123,8 @@ def test_launches_leak_no_references(queue, module, upload):
 
     def counts():
         queue.launch(module["saxpy"], (1,), y, y, 1.5, after=[first])
-        queue.launch(module["saxpy"], 1, y, y, np.float32(1), after=first).wait()
+        queue.launch(module["saxpy"], 1, y, y, np.float32(1), after=first, event=True).wait()
+        queue.launch(module["saxpy"], 1, y, y, 1, group=1)
         return [sys.getrefcount(value) for value in (y, first, queue, module["saxpy"], gpc.Event)]
 
     assert counts() == counts()

@@ -73,13 +73,13 @@ def test_kernels_take_numpy_arrays_that_the_device_can_reach(queue, module):
     x = np.array([1, 2], "float32")
     x.flags.writeable = False
     if "system_memory" in queue.device.info.capabilities:
-        queue.launch(module["saxpy"], 2, y, x, 2).wait()
+        queue.launch(module["saxpy"], 2, y, x, 2, event=True).wait()
         assert y.tolist() == [3, 5]
     else:
         with pytest.raises(ValueError, match="cannot reach ordinary host memory"):
             queue.launch(module["saxpy"], 2, y, x, 2)
     y[:] = 1
-    queue.launch(module["saxpy"], 2, y, y, 2).wait()
+    queue.launch(module["saxpy"], 2, y, y, 2, event=True).wait()
     assert y.tolist() == [3, 3]
     with pytest.raises(ValueError, match="read-only"):
         queue.launch(module["saxpy"], 2, x, y, 2)
@@ -174,7 +174,7 @@ def test_a_graph_keeps_its_arrays_and_can_be_updated(queue, module, upload, tmp_
     y, x, out = upload([0, 0]), upload([1, 2]), np.zeros(2, "float32")
     alive = weakref.ref(x)
     with gpc.Graph(queue.device.context).record(queue) as graph:
-        launch = queue.launch(module["saxpy"], 2, y, x, 1)
+        launch = queue.launch(module["saxpy"], 2, y, x, 1, event=True)
         queue.copy(out, y)
     del x
     queue.replay(graph)
