@@ -118,26 +118,41 @@ foreach minor : level_zero_args.contains('-DLEVEL_ZERO_HAS_INIT_DRIVERS') ? ['3'
   endforeach
 endforeach
 
-if cc.find_library(':libze_intel_gpu.so.1', required: false).found()
-  intel = executable('intel', 'intel.c', dependencies: ze_harness)
-  foreach family : [
-    {'ProductFamilyOverride': 'tgllp'},
-    {'ProductFamilyOverride': 'dg2', 'HardwareInfoOverride': '8x4x16'},
-    {'ProductFamilyOverride': 'pvc', 'HardwareInfoOverride': '8x8x8'},
-  ]
-    test(
-      'intel driver as ' + family['ProductFamilyOverride'],
-      intel,
-      env: ze_validated + family + {
-        'AUBDumpCaptureFileName': '/dev/null',
-        'CreateMultipleRootDevices': '2',
-        'DisableDeepBind': '1',
-        'NEOReadDebugKeys': '1',
-        'SetCommandStreamReceiver': '1',
-      },
-      suite: 'level_zero',
-      timeout: 300,
-      workdir: meson.current_build_dir(),
-    )
-  endforeach
+# Intel's own driver, simulating a family of devices with no hardware.
+if not cc.find_library(':libze_intel_gpu.so.1', required: needed).found()
+  subdir_done()
 endif
+intel_families = {
+  'tgllp': {},
+  'dg2': {'HardwareInfoOverride': '8x4x16'},
+  'pvc': {'HardwareInfoOverride': '8x8x8'},
+}
+intel = {'name': 'intel', 'program': executable('intel', 'intel.c', dependencies: ze_harness)}
+intel_runs = []
+foreach family, _ : intel_families
+  intel_runs += intel + {'family': family}
+endforeach
+# The conformance programs that need nothing to be executed.
+foreach entry : conformance_programs
+  if entry['name'] in ['core-selector', 'memory-pools']
+    intel_runs += entry + {'family': 'tgllp'}
+  endif
+endforeach
+foreach run : intel_runs
+  test(
+    '@0@ on simulated @1@'.format(run['name'], run['family']),
+    run['program'],
+    env: ze_validated + intel_families[run['family']] + {
+      'AUBDumpCaptureFileName': '/dev/null',
+      'CreateMultipleRootDevices': '2',
+      'DisableDeepBind': '1',
+      'NEOReadDebugKeys': '1',
+      'OCL_ICD_VENDORS': 'pocl.icd',
+      'ProductFamilyOverride': run['family'],
+      'SetCommandStreamReceiver': '1',
+    },
+    suite: 'level_zero',
+    timeout: 300,
+    workdir: meson.current_build_dir(),
+  )
+endforeach
