@@ -137,9 +137,9 @@ static const struct entrant everyone[] = {
     COPY("download-" size, "a copy to malloc memory", downward, entrants, bytes, seconds, down)
 #define ORDINARY(size, bytes) PAGEABLE_COPIES(size, bytes, pageable, 0.1, 1.05, 1.05)
 #define DIRECT(size, bytes)                                                                        \
-    COPY("pinned-upload-" size, "a copy from pinned memory", upward, pinned, bytes, 0.06, 1.05),   \
-    COPY("pinned-download-" size, "a copy to pinned memory", downward, pinned, bytes, 0.06, 1.05), \
-    COPY("device-copy-" size, "a copy within the device", upward, on_device, bytes, 0.06, 1.05)
+    COPY("pinned-upload-" size, "a copy from pinned memory", upward, pinned, bytes, 0.1, 1.05),   \
+    COPY("pinned-download-" size, "a copy to pinned memory", downward, pinned, bytes, 0.1, 1.05), \
+    COPY("device-copy-" size, "a copy within the device", upward, on_device, bytes, 0.1, 1.05)
 
 const struct benchmark copy_cases[] = {
     ORDINARY("4KiB", 4 * KIB),
@@ -149,7 +149,7 @@ const struct benchmark copy_cases[] = {
     ORDINARY("4MiB", 4 * MIB),
     ORDINARY("16MiB", 16 * MIB),
     ORDINARY("64MiB", 64 * MIB),
-    PAGEABLE_COPIES("256MiB", 256 * MIB, everyone, 0.9, 1 / 4.0, 1 / 2.5),
+    PAGEABLE_COPIES("256MiB", 256 * MIB, everyone, 0.7, 1 / 4.0, 1 / 2.5),
     ORDINARY("1GiB", GIB),
     DIRECT("4KiB", 4 * KIB),
     DIRECT("1MiB", MIB),

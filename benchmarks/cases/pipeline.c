@@ -38,9 +38,9 @@ static void *prepare(const struct trial *trial)
         return NULL;
     struct pipeline *pipeline = allocate(sizeof *pipeline);
     pipeline->runtime = runtime;
-    pipeline->bytes = scaled(512 * MIB, 64 * MIB, 4 * MIB);
+    pipeline->bytes = scaled(256 * MIB, 64 * MIB, 4 * MIB);
     /* A staged chunk is best small enough to stay in the host's cache. */
-    pipeline->chunk_bytes = pipeline->bytes / (staged ? 128 : 16);
+    pipeline->chunk_bytes = pipeline->bytes / (staged ? 64 : 8);
     pipeline->grid = make_grid(pipeline->chunk_bytes / sizeof(uint32_t), 1, 256, 1);
     pipeline->module = runtime->load(program_code(&step_program, runtime, true));
     pipeline->kernel = runtime->create_kernel(pipeline->module, STEP_KERNEL);
@@ -130,7 +130,7 @@ static const struct entrant entrants[] = {
 };
 
 const struct benchmark pipeline_cases[] = {
-    {"pipeline", "streaming 512 MiB of malloc memory through a kernel and back", &method, entrants,
+    {"pipeline", "streaming 256 MiB of malloc memory through a kernel and back", &method, entrants,
      .count = 1, .seconds = 1.2, .targets = {.cuda = 1 / 3.0}},
     {0},
 };

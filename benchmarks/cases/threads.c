@@ -82,6 +82,6 @@ static const struct entrant entrants[] = {
 
 const struct benchmark thread_cases[] = {
     {"launch-threads", "a launch, while 8 threads launch on a queue each", &method, entrants,
-     .count = THREADS * 500, .seconds = 2, .targets = {.cuda = 1 / 0.95}},
+     .count = THREADS * 500, .seconds = 1.5, .targets = {.cuda = 1 / 0.95}},
     {0},
 };
