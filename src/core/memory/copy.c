@@ -65,8 +65,7 @@ static const struct command_type *choose(const struct transfer *copy, gpc_device
     bool from_reached = place_reach(&copy->from, device) != REACH_NONE;
     bool to_on_host = place_is_on_host(&copy->to);
     bool from_on_host = place_is_on_host(&copy->from);
-    bool small =
-        extent_volume(&copy->extent) <= (to_on_host ? INLINE_COPY_LIMIT : INLINE_UPLOAD_LIMIT);
+    bool small = extent_volume(&copy->extent) <= INLINE_COPY_LIMIT;
 
     if ((!to_reached && !to_on_host) || (!from_reached && !from_on_host))
         return &staged_copy;

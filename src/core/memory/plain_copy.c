@@ -32,7 +32,7 @@ static bool holds(struct reservation *reservation, const gpc_device *device, con
  * That mistake only matters if it keeps the copy waiting, so an idle context need not ask. */
 static bool may_pass_as_pageable(gpc_queue *queue, const void *pointer, size_t bytes)
 {
-    return pointer && bytes <= INLINE_UPLOAD_LIMIT && bytes <= UINTPTR_MAX - (uintptr_t)pointer &&
+    return pointer && bytes <= INLINE_COPY_LIMIT && bytes <= UINTPTR_MAX - (uintptr_t)pointer &&
            !device_memory(queue->device)->traits.pageable_in_order && !queue_is_recording(queue) &&
            atomic_load_explicit(&queue->object.context->horizon.busy_queues,
                                 memory_order_relaxed) == 0 &&

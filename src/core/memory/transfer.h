@@ -9,8 +9,7 @@
 /* Up to here a copy of ordinary host memory is quicker left to the driver, in the caller's thread,
  * than handed to other threads. */
 enum {
-    INLINE_UPLOAD_LIMIT = 2 << 20,
-    INLINE_COPY_LIMIT = 4 << 20,
+    INLINE_COPY_LIMIT = 2 << 20
 };
 
 struct transfer {
