@@ -283,9 +283,7 @@ static void a_buffer_wraps_usm_and_gives_it_back_current(void **state)
     assert_holds(memory, memset(all_of(1, SIZE), 2, 10), SIZE);
 
     gpc_buffer_release(buffer);
-    pool_of(fixture.device, GPC_MEMORY_DEVICE);
-    assert_status(GPC_ERROR_NOT_FOUND,
-                  gpc_pointer_query(fixture.context, memory, &GPC_POINTER_INFO()));
+    assert_freed(memory, GPC_MEMORY_DEVICE);
 }
 
 int main(int argc, char **argv)

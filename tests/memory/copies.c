@@ -205,7 +205,9 @@ static void bad_copies_are_named_and_change_nothing(void **state)
                  gpc_enqueue_copy(queue, memory + 1, data, 1000, NULL, NULL));
     assert_error(INVALID, "`from` runs past the end",
                  gpc_enqueue_copy(queue, data, memory, 1001, NULL, NULL));
-    assert_error(INVALID, "freed memory", gpc_enqueue_copy(queue, memory, freed, 1, NULL, NULL));
+    if (pool_of(fixture.device, GPC_MEMORY_DEVICE).pooling)
+        assert_error(INVALID, "freed memory",
+                     gpc_enqueue_copy(queue, memory, freed, 1, NULL, NULL));
     assert_error(INVALID, "overlap", gpc_enqueue_copy(queue, memory, memory + 9, 10, NULL, NULL));
     assert_error(INVALID, "overlap", gpc_enqueue_copy(queue, data, data, 10, NULL, NULL));
     assert_error(INVALID, "`from` is NULL", gpc_enqueue_copy(queue, memory, NULL, 1, NULL, NULL));

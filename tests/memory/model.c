@@ -131,6 +131,19 @@ gpc_pool_info pool_of(gpc_device *device, gpc_memory_kind kind)
     return info;
 }
 
+void skip_without_pooling(void)
+{
+    if (!pool_of(fixture.device, GPC_MEMORY_DEVICE).pooling)
+        test_skip("pooling is off");
+}
+
+void assert_freed(const void *pointer, gpc_memory_kind kind)
+{
+    assert_ok(gpc_pool_trim(fixture.device, kind, SIZE_MAX));
+    assert_status(GPC_ERROR_NOT_FOUND,
+                  gpc_pointer_query(fixture.context, pointer, &GPC_POINTER_INFO()));
+}
+
 static void release_graph(void *graph)
 {
     gpc_graph_release(graph);

@@ -41,6 +41,12 @@ void assert_same(const void *actual, const void *expected, size_t size);
 gpc_device *fresh_device(void);
 gpc_pool_info pool_of(gpc_device *device, gpc_memory_kind kind);
 
+/* For tests of what GPUCOMPUTE_POOL=0 turns off. */
+void skip_without_pooling(void);
+
+/* Asserts that memory of a kind has been freed, once it has gone as far back as it can. */
+void assert_freed(const void *pointer, gpc_memory_kind kind);
+
 /* A graph that is recording the queue, and is released with the test. */
 gpc_graph *start_recording(gpc_queue *queue);
 

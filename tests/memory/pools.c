@@ -16,6 +16,7 @@ static void release(gpc_device *device, void *pointer)
 
 static void statistics_follow_allocations(void **state)
 {
+    skip_without_pooling();
     gpc_device *device = fresh_device();
     void *small = alloc(device, 1000), *large = alloc(device, 8 * MIB);
     gpc_pool_info info = pool_of(device, GPC_MEMORY_DEVICE);
@@ -34,6 +35,7 @@ static void statistics_follow_allocations(void **state)
 
 static void freed_memory_is_reused_without_the_driver(void **state)
 {
+    skip_without_pooling();
     gpc_device *device = fresh_device();
     for (int round = 0; round < 100; round++) {
         release(device, alloc(device, 4 * KIB));
@@ -44,6 +46,7 @@ static void freed_memory_is_reused_without_the_driver(void **state)
 
 static void a_loop_of_awkward_sizes_settles_down(void **state)
 {
+    skip_without_pooling();
     enum {
         SIZE = 2 * MIB + 100 * KIB,
         COUNT = 100
@@ -64,6 +67,7 @@ static void a_loop_of_awkward_sizes_settles_down(void **state)
 
 static void trimming_keeps_what_is_asked_and_what_is_live(void **state)
 {
+    skip_without_pooling();
     gpc_device *device = fresh_device();
     void *blocks[4];
     for (size_t index = 0; index < COUNT_OF(blocks); index++)
@@ -79,6 +83,7 @@ static void trimming_keeps_what_is_asked_and_what_is_live(void **state)
 
 static void the_cache_limit_bounds_unused_memory(void **state)
 {
+    skip_without_pooling();
     gpc_device *device = fresh_device();
     assert_ok(gpc_pool_set_cache_limit(device, GPC_MEMORY_DEVICE, 9 * MIB));
     void *blocks[6];
@@ -93,6 +98,7 @@ static void the_cache_limit_bounds_unused_memory(void **state)
 
 static void a_small_request_does_not_pin_a_huge_block(void **state)
 {
+    skip_without_pooling();
     gpc_device *device = fresh_device();
     assert_ok(gpc_pool_set_cache_limit(device, GPC_MEMORY_DEVICE, SIZE_MAX));
     release(device, alloc(device, 300 * MIB));
@@ -133,6 +139,7 @@ static void check_against_model(gpc_device *device, const struct live *live, siz
 
 static void random_allocations_are_aligned_disjoint_and_known(void **state)
 {
+    skip_without_pooling();
     gpc_device *device = fresh_device();
     struct live live[128] = {0};
     random_seed(1);
@@ -186,6 +193,7 @@ static void assert_little_is_wasted(size_t (*choose_size)(size_t), size_t larges
 
 static void a_million_operations_reserve_little_more_than_the_peak(void **state)
 {
+    skip_without_pooling();
     random_seed(2);
     assert_little_is_wasted(log_uniform, 4 * MIB, 1024);
     assert_little_is_wasted(uniform, 4 * MIB, 128);

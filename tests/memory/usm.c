@@ -32,14 +32,15 @@ static void interior_pointers_are_described(void **state)
         assert_true(info.kind == kind && info.device == fixture.device && info.base == memory);
         assert_true(info.size == 1000 && info.flags == hints[kind] &&
                     info.origin == GPC_ORIGIN_ALLOCATED);
-        assert_status(GPC_ERROR_NOT_FOUND,
-                      gpc_pointer_query(fixture.context, memory + 1000, &info));
+        if (pool_of(fixture.device, kind).pooling)
+            assert_status(GPC_ERROR_NOT_FOUND,
+                          gpc_pointer_query(fixture.context, memory + 1000, &info));
 
         uint8_t *data = random_bytes(1000);
         assert_ok(gpc_enqueue_copy(fixture.queue, memory, data, 1000, NULL, NULL));
         assert_holds(memory, data, 1000);
         assert_ok(gpc_free(fixture.context, memory));
-        assert_status(GPC_ERROR_NOT_FOUND, gpc_pointer_query(fixture.context, memory, &info));
+        assert_freed(memory, kind);
         assert_status(GPC_ERROR_NOT_FOUND, gpc_pointer_query(fixture.context, data, &info));
     }
 }
@@ -81,6 +82,7 @@ static void bad_requests_are_refused(void **state)
 
 static void running_out_of_memory_trims_and_leaves_the_pool_usable(void **state)
 {
+    skip_without_pooling();
     REQUIRE(GPC_CAN_HOST_MEMORY);
     assert_ok(gpc_free(fixture.context, alloc(32 * MIB)));
     uint64_t before = pool_of(fixture.device, GPC_MEMORY_DEVICE).reserved;
@@ -139,6 +141,7 @@ static void memory_freed_under_held_kernels_is_not_reused(void **state)
 
 static void only_the_freeing_queue_reuses_memory_at_once(void **state)
 {
+    skip_without_pooling();
     enum {
         SIZE = 3000,
         ROUNDS = 4
@@ -168,6 +171,7 @@ static void only_the_freeing_queue_reuses_memory_at_once(void **state)
 
 static void reuse_waits_for_the_wait_list_of_the_free(void **state)
 {
+    skip_without_pooling();
     enum {
         SIZE = 5000
     };
