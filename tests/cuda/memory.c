@@ -35,6 +35,25 @@ static void other_libraries_memory_is_recognised(void **state)
     cuMemFreeHost(host);
 }
 
+static void a_variable_is_memory_of_its_modules_device(void **state)
+{
+    gpc_context *context;
+    gpc_module *module;
+    void *address;
+    gpc_pointer_info info = GPC_POINTER_INFO();
+    const char *second = test_backend_is("cuda") ? "cuda:1" : "hip:1";
+    assert_ok(gpc_context_create(&GPC_CONTEXT_DESC(.backend = second), &context));
+    gpc_device *device = gpc_context_device(context, 0);
+    assert_ok(gpc_module_create(device, &GPC_MODULE_DESC(.code = "__device__ int counter = 1;"),
+                                &module));
+    assert_ok(gpc_module_find_global(module, "counter", &address, NULL));
+    assert_ok(gpc_pointer_query(context, address, &info));
+    assert_int_equal(info.kind, GPC_MEMORY_DEVICE);
+    assert_ptr_equal(info.device, device);
+    gpc_module_release(module);
+    gpc_context_release(context);
+}
+
 static void a_peer_is_enabled_once_and_copied_from_directly(void **state)
 {
     uint8_t *near = test_alloc(GPC_MEMORY_DEVICE, 64);
@@ -129,6 +148,7 @@ int main(int argc, char **argv)
         return import_in_child();
     const struct CMUnitTest tests[] = {
         TEST(other_libraries_memory_is_recognised),
+        TEST(a_variable_is_memory_of_its_modules_device),
         TEST(a_peer_is_enabled_once_and_copied_from_directly),
         TEST(an_export_can_be_opened_by_another_process),
         TEST(images_work_with_and_without_texture_hardware),

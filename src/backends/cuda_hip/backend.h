@@ -107,6 +107,13 @@ void OWN(context_release)(struct native_device *device, bool disown);
 
 void OWN(clock_clear)(struct device_clock *clock);
 
+/* variables.c, where an address is a variable's first byte */
+
+gpc_status OWN(variables_add)(struct device_variables *variables,
+                              const struct native_module *module, const void *address);
+bool OWN(variables_have)(struct device_variables *variables, const void *address);
+void OWN(variables_forget)(struct device_variables *variables, const struct native_module *module);
+
 /* memory.c: each backend's own */
 
 /* Completes what the pointer attributes say, which is `found` but for its kind. */

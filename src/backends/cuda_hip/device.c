@@ -174,6 +174,8 @@ static gpc_status create(int ordinal, const gpc_native_device *native, bool owne
         return status;
     }
     pthread_mutex_init(&device->clock.lock, NULL);
+    pthread_mutex_init(&device->variables.lock, NULL);
+    list_init(&device->variables.list);
     *result = device;
     return GPC_OK;
 }
@@ -204,6 +206,7 @@ void OWN(device_close)(struct native_device *device, bool disown)
         leave(scope, GPC_OK);
     }
     pthread_mutex_destroy(&device->clock.lock);
+    pthread_mutex_destroy(&device->variables.lock);
     OWN(context_release)(device, disown);
     free(device);
 }

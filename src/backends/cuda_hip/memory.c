@@ -115,7 +115,8 @@ bool OWN(memory_identify)(struct native_device *device, const void *pointer,
     leave(scope, GPC_OK);
     if (managed)
         found->kind = GPC_MEMORY_SHARED;
-    return known && (found->kind != GPC_MEMORY_DEVICE || ordinal == device->ordinal);
+    return known && (found->kind != GPC_MEMORY_DEVICE || ordinal == device->ordinal ||
+                     OWN(variables_have)(&device->variables, found->base));
 }
 
 static gpc_status pin(void *pointer, size_t size)

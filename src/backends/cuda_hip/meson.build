@@ -11,6 +11,7 @@ cuda_hip_sources = files(
   'module.c',
   'stream.c',
   'transfer.c',
+  'variables.c',
 )
 
 # The toolkit's usual place, after the compiler's own paths.

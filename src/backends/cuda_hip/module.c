@@ -58,6 +58,7 @@ gpc_status OWN(module_load)(struct native_device *device, const struct module_lo
 
 void OWN(module_unload)(struct native_device *device, struct native_module *module)
 {
+    OWN(variables_forget)(&device->variables, module);
     if (module->owned) {
         struct scope scope = enter_anyway(device);
         driver.module_unload(module->handle);
@@ -79,7 +80,7 @@ gpc_status OWN(module_find_global)(struct native_device *device, struct native_m
     driver_address address;
     TRY(leave(scope, CALL(module_global, &address, size, module->handle, symbol)));
     *pointer = TO_POINTER(address);
-    return GPC_OK;
+    return OWN(variables_add)(&device->variables, module, *pointer);
 }
 
 static gpc_status read_attributes(const gpc_device_info *info, driver_function function,

@@ -1,10 +1,11 @@
-/* The native objects of both backends. Apart from the clock, none has a lock: a field either never
- * changes, or belongs to the one thread that is adding to the stream. */
+/* The native objects of both backends. Apart from two parts of a device, none has a lock: a field
+ * either never changes, or belongs to the one thread that is adding to the stream. */
 #ifndef BACKENDS_CUDA_HIP_OBJECTS_H
 #define BACKENDS_CUDA_HIP_OBJECTS_H
 
 #include "backends/backend.h"
 #include "backends/cuda_hip/driver.h"
+#include "base/list.h"
 #include "base/portable.h"
 
 #include <pthread.h>
@@ -19,6 +20,12 @@ struct device_clock {
     uint64_t tried_ns;  /* the last attempt to move it */
 };
 
+/* `lock` guards the list, and no lock is taken under it. */
+struct device_variables {
+    pthread_mutex_t lock;
+    struct list list;
+};
+
 struct native_device {
     driver_context context;
     int ordinal;
@@ -28,6 +35,7 @@ struct native_device {
     bool alone;
     struct device_description description;
     struct device_clock clock;
+    struct device_variables variables;
 };
 
 struct native_stream {

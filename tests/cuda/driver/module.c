@@ -15,6 +15,7 @@ struct CUfunc_st {
 struct CUmod_st {
     struct CUfunc_st functions[32];
     size_t function_count, size;
+    struct object *variable; /* one int, under every name */
     char image[];
 };
 
@@ -45,6 +46,12 @@ CUresult cuModuleLoadDataEx(CUmodule *module, const void *image, unsigned int co
 CUresult cuModuleUnload(CUmodule module)
 {
     BEGIN(CALL_DESTROY);
+    live(OBJECT_MODULE, module);
+    if (module->variable) {
+        void *value = module->variable->start;
+        object_destroy(OBJECT_MEMORY, value);
+        free(value);
+    }
     object_destroy(OBJECT_MODULE, module);
     return injected;
 }
@@ -76,9 +83,15 @@ CUresult cuModuleGetFunction(CUfunction *result, CUmodule module, const char *na
 CUresult cuModuleGetGlobal(CUdeviceptr *address, size_t *size, CUmodule module, const char *name)
 {
     BEGIN(CALL_IN_CONTEXT);
-    *address = (uintptr_t)find_symbol(module, name);
-    *size = 1;
-    return *address ? CUDA_SUCCESS : CUDA_ERROR_NOT_FOUND;
+    if (!find_symbol(module, name))
+        return CUDA_ERROR_NOT_FOUND;
+    *size = sizeof(int);
+    if (!module->variable) {
+        module->variable = object_create(OBJECT_MEMORY, calloc(1, *size), *size);
+        module->variable->memory_type = CU_MEMORYTYPE_DEVICE;
+    }
+    *address = (uintptr_t)module->variable->start;
+    return CUDA_SUCCESS;
 }
 
 CUresult cuFuncGetAttribute(int *value, CUfunction_attribute attribute, CUfunction function)

@@ -33,11 +33,25 @@ hipError_t hipIpcOpenMemHandle(void **pointer, hipIpcMemHandle_t handle, unsigne
     return noted(cuIpcOpenMemHandle(AS(pointer), same, CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS));
 }
 
+/* ROCm does not note which device a variable is on. */
+static _Atomic(void *) last_variable;
+
+hipError_t hipModuleGetGlobal(hipDeviceptr_t *address, size_t *size, hipModule_t module,
+                              const char *name)
+{
+    CUresult result = cuModuleGetGlobal(AS(address), size, AS(module), name);
+    if (result == CUDA_SUCCESS)
+        last_variable = *address;
+    return noted(result);
+}
+
 hipError_t hipDrvPointerGetAttributes(unsigned int count, hipPointer_attribute *wanted,
                                       void **answers, hipDeviceptr_t pointer)
 {
     CUresult result = cuPointerGetAttributes(count, AS(wanted), answers, ADDRESS(pointer));
     for (unsigned int i = 0; i < count; i++) {
+        if (wanted[i] == HIP_POINTER_ATTRIBUTE_DEVICE_ORDINAL && pointer == last_variable)
+            *(int *)answers[i] = 0;
         if (wanted[i] == HIP_POINTER_ATTRIBUTE_MEMORY_TYPE && rocm_major() == 5)
             *(unsigned int *)answers[i] = *(unsigned int *)answers[i] == CU_MEMORYTYPE_DEVICE;
         if (wanted[i] == HIP_POINTER_ATTRIBUTE_RANGE_SIZE)

@@ -37,9 +37,6 @@ FORWARD(hipModuleLoadDataEx(hipModule_t *module, const void *image, unsigned int
 FORWARD(hipModuleUnload(hipModule_t module), cuModuleUnload(AS(module)))
 FORWARD(hipModuleGetFunction(hipFunction_t *function, hipModule_t module, const char *name),
         cuModuleGetFunction(AS(function), AS(module), name))
-FORWARD(hipModuleGetGlobal(hipDeviceptr_t *address, size_t *size, hipModule_t module,
-                           const char *name),
-        cuModuleGetGlobal(AS(address), size, AS(module), name))
 FORWARD(hipFuncGetAttribute(int *value, hipFunction_attribute attribute, hipFunction_t function),
         cuFuncGetAttribute(value, (CUfunction_attribute)attribute, AS(function)))
 FORWARD(hipModuleOccupancyMaxActiveBlocksPerMultiprocessor(int *groups, hipFunction_t function,
