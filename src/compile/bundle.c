@@ -13,6 +13,10 @@ _Static_assert(BINARY_CUBIN == 0 && BINARY_PTX == 1 && BINARY_FATBIN == 2 &&
 _Static_assert(SIGNATURE_PORTABLE == 1 && SIGNATURE_GUARDED == 2 && SIGNATURE_EARLY_START == 4 &&
                    SIGNATURE_HAS_PARAMS == 8,
                "bundles store these values");
+_Static_assert(sizeof(struct portable_launch) == 104 &&
+                   offsetof(struct portable_launch, first_id) == 8 &&
+                   sizeof(struct portable_image) == 56 && PORTABLE_LOCAL_ALIGNMENT == 128,
+               "the kernels in bundles were built against these");
 
 /* The high bit and the line ends do not survive a copy in text mode. */
 const struct seal bundle_seal = {"bundle", "\x89GPC\r\n\x1a\n", 1};

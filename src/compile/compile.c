@@ -45,11 +45,24 @@ static gpc_status specialise(const gpc_module_desc *desc, struct program_list *p
     return GPC_OK;
 }
 
+/* NVIDIA's and AMD's OpenCL drivers have PTX and code objects as their own binaries, and know more
+ * of the parameters than those tell. */
+static void leave_to_driver(struct binary *binary)
+{
+    if (binary->format != BINARY_PTX && binary->format != BINARY_CODE_OBJECT)
+        return;
+    binary->format = BINARY_NATIVE;
+    while (binary->signature_count)
+        signature_clear(&binary->signatures[--binary->signature_count]);
+}
+
 static gpc_status read_binaries(const struct input *input, const struct target *target,
                                 struct program_list *programs)
 {
     TRY(input->kind == INPUT_BUNDLE ? bundle_read(input->code, programs)
                                     : format_read(input->code, programs));
+    if (input->kind == INPUT_BINARY && target->family == TARGET_OPENCL && programs->count == 1)
+        leave_to_driver(&programs->items[0].binary);
     TRY(target_select(target, programs));
     if (input->desc->constant_count)
         TRY(specialise(input->desc, programs));
@@ -133,7 +146,8 @@ gpc_status compile_for_targets(const gpc_module_desc *desc, const char *names,
     gpc_status status = input_open(desc, &input);
     if (status == GPC_OK && !input_is_source(&input))
         status = error_set(GPC_ERROR_INVALID_ARGUMENT,
-                           "%s is not OpenCL C or C++: a bundle is made from source", input.name);
+                           "%s is a binary or has a NUL byte, and a bundle is made from source",
+                           input.name);
     for (size_t i = 0; i < count && status == GPC_OK; i++)
         status = add_target(&input, targets[i], programs);
     input_close(&input);

@@ -132,9 +132,12 @@ void program_describe(const struct program *program, struct writer *text)
         [BINARY_CODE_OBJECT] = "an AMD code object",
         [BINARY_SPIRV] = "SPIR-V",
         [BINARY_OPENCL_C] = "source for OpenCL drivers",
-        [BINARY_NATIVE] = "a binary of no portable format",
+        [BINARY_NATIVE] = "data that is not text, taken for a driver's own binary",
     };
-    write_format(text, "%s", formats[program->binary.format]);
+    enum binary_format format = program->binary.format;
+    if (format == BINARY_NATIVE && *program->architecture)
+        format = strncmp(program->architecture, "gfx", 3) == 0 ? BINARY_CODE_OBJECT : BINARY_PTX;
+    write_format(text, "%s", formats[format]);
     if (*program->architecture)
         write_format(text, " for %s", program->architecture);
     if (program->flags & PROGRAM_NEEDS_FP64)

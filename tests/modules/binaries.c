@@ -84,7 +84,7 @@ static void refuses_a_damaged_bundle(void **state)
 
 static void refuses_another_vendors_code(void **state)
 {
-    static const char ptx[] = ".version 8.0\n.target sm_900\n.address_size 64\n";
+    static const char ptx[] = ".version 8.0\n.target sm_900\n.address_size 64\n.global .u32 x;\n";
     assert_error(GPC_ERROR_INVALID_BINARY, "NVIDIA PTX for compute_900",
                  try_module(&GPC_MODULE_DESC(.code = ptx)));
     assert_status(GPC_ERROR_INVALID_BINARY,

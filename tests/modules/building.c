@@ -58,7 +58,8 @@ static void takes_options_and_headers(void **state)
 
 static void reports_an_error_with_its_file_and_line(void **state)
 {
-    assert_error(GPC_ERROR_BUILD, "broken.cl:3",
+    bool ignores_line_directives = test_backend_is("opencl") && fixture.info.vendor_id == 0x10de;
+    assert_error(GPC_ERROR_BUILD, ignores_line_directives ? "error" : "broken.cl:3",
                  try_module(&GPC_MODULE_DESC(.path = "broken.cl",
                                              .code = "kernel void broken(global int *out)\n{\n"
                                                      "    *out = missing_name;\n}\n")));

@@ -150,13 +150,14 @@ static void builds_cxx_files_as_windows_saves_them(void **state)
     save_text("far/plain.h", "#include <far.h>\n#define HELD 2\n");
     save_text("my code/main.cu", "\xef\xbb\xbf#include \"beside.h\"\r\n#include \"held.h\"\r\n"
                                  "static_assert(BESIDE + HELD + GIVEN == 6, \"\");\r\n"
-                                 "#warning from line four\r\n"
+                                 "#warning from line four\r"
                                  "__global__ void nothing() {} // \xe9");
     gpc_header header = {"held.h", "\xef\xbb\xbf#include <far.h>"};
     gpc_module_desc desc =
         GPC_MODULE_DESC(.path = "my code/main.cu", .options = "-D GIVEN=3 -I ./far/",
                         .headers = &header, .header_count = 1);
     assert_contains(make_program(&desc, "sm_90")->log, "my code/main.cu(4)");
+    kernel_named(make_program(&desc, "sm_90"), "nothing");
     assert_contains(make_program(&desc, "gfx90a")->log, "my code/main.cu:4");
     header.name = "../held.h";
     assert_error(GPC_ERROR_INVALID_ARGUMENT, "../held.h", try_target(&desc, "gfx90a"));

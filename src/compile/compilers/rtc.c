@@ -42,6 +42,11 @@ static void add_text(struct words *texts, const struct source_file *file)
     else
         texts->failed = true;
     free(name.data);
+
+    /* NVRTC does not take a lone carriage return for the end of a line. */
+    char *at = texts->failed ? NULL : texts->items[texts->count - 1];
+    for (; at && (at = strchr(at, '\r')); at++)
+        *at = at[1] == '\n' ? '\r' : '\n';
 }
 
 static gpc_status create(const struct rtc *rtc, const struct job *job, struct rtc_program **handle)

@@ -120,6 +120,8 @@ gpc_status format_read(struct reader code, struct program_list *list)
     if (!ptx_detect(code))
         return read_native(code, list);
 
+    if (!memchr(code.data, ';', code.size))
+        return error_set(GPC_ERROR_INVALID_BINARY, "the PTX is truncated: it defines nothing");
     TRY(add(list, code, BINARY_PTX, ptx_inspect));
     /* NVIDIA's assembler refuses bytes outside ASCII, even in comments. */
     char *text = list->items[list->count - 1].binary.code;
