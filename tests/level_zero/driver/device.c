@@ -140,7 +140,7 @@ ze_result_t zeDriverGetProperties(ze_driver_handle_t driver, ze_driver_propertie
 {
     (void)driver;
     ENTER(FAILS_FOR_MEMORY);
-    REQUIRE_PLAIN(out, DRIVER_PROPERTIES);
+    REQUIRE_STYPE(out, DRIVER_PROPERTIES); /* newer loaders chain a question of their own */
     ANSWER(out, .uuid = {"test driver"}, .driverVersion = 0x01030007);
     return ZE_RESULT_SUCCESS;
 }
