@@ -7,12 +7,13 @@
 static char *build_flags(const struct native_device *device, const char *options)
 {
     /* Without the first, kernels reach only 4 GiB of an allocation. The others are Intel's own: the
-     * second keeps the names of variables, and the rest are OpenCL's. */
+     * second keeps the names of variables, and the rest are OpenCL's. Its driver joins the flags of
+     * linked inputs with nothing between them. */
     bool large = device->facts.memory.totalSize > UINT32_MAX;
     bool intel = device->facts.general.vendorId == INTEL_VENDOR_ID;
     char *flags;
     int length =
-        asprintf(&flags, "%s%s%s", large ? "-ze-opt-greater-than-4GB-buffer-required " : "",
+        asprintf(&flags, "%s%s%s ", large ? "-ze-opt-greater-than-4GB-buffer-required " : "",
                  intel ? "-ze-take-global-address " : "", intel ? options : "");
     return length < 0 ? NULL : flags;
 }
@@ -27,23 +28,27 @@ static gpc_status link_inputs(struct native_device *device, const struct module_
     size_t count = load->input_count;
     size_t *sizes = calloc(count, sizeof *sizes);
     const uint8_t **codes = calloc(count, sizeof *codes);
-    const char **flags = calloc(count, sizeof *flags);
+    char **flags = calloc(count, sizeof *flags);
     gpc_status status = sizes && codes && flags ? GPC_OK : error_no_memory();
     for (size_t i = 0; status == GPC_OK && i < count; i++) {
         sizes[i] = load->inputs[i].binary->size;
         codes[i] = load->inputs[i].binary->code;
-        flags[i] = desc->pBuildFlags;
+        flags[i] = build_flags(device, load->inputs[i].options);
+        if (!flags[i])
+            status = error_no_memory();
     }
     ze_module_program_exp_desc_t inputs = {.stype = ZE_STRUCTURE_TYPE_MODULE_PROGRAM_EXP_DESC,
                                            .count = (uint32_t)count,
                                            .inputSizes = sizes,
                                            .pInputModules = codes,
-                                           .pBuildFlags = flags};
+                                           .pBuildFlags = (const char **)flags};
     desc->pNext = &inputs;
     if (status == GPC_OK)
         status = ZE(zeModuleCreate, device->context->handle, device->physical->handle, desc, module,
                     log);
     desc->pNext = NULL;
+    for (size_t i = 0; flags && i < count; i++)
+        free(flags[i]);
     free(sizes);
     free(codes);
     free(flags);
