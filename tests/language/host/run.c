@@ -6,10 +6,11 @@
 
 typedef void translated_case(int *report, int *scratch, int zero, struct portable_launch launch);
 
+/* clang-format off */
 #define CASES(X)                                                                                   \
-    X(scalars)                                                                                     \
-    X(vector_literals) X(vector_components) X(vector_operators) X(pointers) X(records)             \
-        X(statements)
+    X(scalars) X(vector_literals) X(vector_components) X(vector_operators) X(pointers) X(records)  \
+    X(statements)
+/* clang-format on */
 #define DECLARE(name) translated_case kernel_##name;
 CASES(DECLARE)
 
