@@ -14,7 +14,7 @@ stand_in_args = cuda_args + '-Wno-unused-parameter'
 subdir('driver')
 subdir('old_driver')
 
-foreach name : ['calls', 'contexts', 'faults', 'graphs', 'launches', 'memory', 'timing']
+foreach name : ['calls', 'contexts', 'faults', 'graphs', 'launches', 'memory', 'modules', 'timing']
   program = executable(
     name,
     [name + '.c', 'harness.c'],

@@ -19,7 +19,7 @@ foreach name : ['cache', 'compilers', 'formats']
       c_args: module_test_args,
       dependencies: [fixture_dep, internal_dep],
       link_whole: internal_library, # the table of backends refers to them weakly
-      link_args: name == 'compilers' ? ['-Wl,--wrap=dlopen'] : [],
+      link_args: ['-Wl,--wrap=_exit'] + (name == 'compilers' ? ['-Wl,--wrap=dlopen'] : []),
     ),
     suite: 'modules',
     timeout: 300,
