@@ -18,7 +18,8 @@ enum {
     GPC_ACCESS_READ = 1,
     GPC_ACCESS_WRITE = 2, /* bytes that are not written keep their values */
     GPC_ACCESS_READ_WRITE = 3,
-    GPC_ACCESS_OVERWRITE = 6, /* of a mapping: every byte is written, so the old ones need not move */
+    GPC_ACCESS_OVERWRITE =
+        6, /* of a mapping: every byte is written, so the old ones need not move */
 };
 
 typedef struct gpc_buffer_desc {
@@ -61,8 +62,8 @@ typedef struct gpc_buffer_info {
 
 GPC_API gpc_status gpc_buffer_query(gpc_buffer *buffer, gpc_buffer_info *info);
 
-/* Blocks until the commands that name the buffer have ended and its bytes are on `device`, and gives
- * their address there. Other code may read and write them until the buffer is next named. */
+/* Blocks until the commands that name the buffer have ended and its bytes are on `device`, and
+ * gives their address there. Other code may read and write them until the buffer is next named. */
 GPC_API gpc_status gpc_buffer_get_native(gpc_buffer *buffer, gpc_device *device, void **pointer);
 
 /* Makes a buffer whose contents and storage on `device` are existing USM, of this library or of
