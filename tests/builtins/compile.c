@@ -80,12 +80,26 @@ static void every_kernel_waits_first_and_loads_coherently(void **state)
     gpc_bundle_release(bundle);
 }
 
+/* Those loads let the assembler move reads ahead of the stores in a loop. */
+static void a_loop_over_restrict_pointers_keeps_read_only_loads(void **state)
+{
+    static const char source[] =
+        "kernel void copy(global int *restrict to, global const int *restrict from)"
+        "{ for (int i = 0; i < 4; i++) to[i * 999] = from[i * 999]; }";
+    gpc_bundle *bundle;
+    gpc_bundle_info info = build(source, "compute_90", &bundle);
+    const char *start = info.data, *end = start + info.size;
+    assert_ptr_not_equal(find(start, end, "ld.global.nc"), end);
+    gpc_bundle_release(bundle);
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_built_ins_build_for_nvidia),
         cmocka_unit_test(the_built_ins_build_for_amd),
         cmocka_unit_test(every_kernel_waits_first_and_loads_coherently),
+        cmocka_unit_test(a_loop_over_restrict_pointers_keeps_read_only_loads),
     };
     if (argc > 1)
         cmocka_set_test_filter(argv[1]);
