@@ -47,6 +47,7 @@ def draw_frame(report: Json, rows: int) -> list[str]:
         parts += [dot(x, 42, colour), text(x + 10, 42, name)]
     for tick in TICKS:
         label = f"1/{1 / tick:g}" if tick < 1 else f"{tick:g}"
+        label += " or more" if tick == TICKS[-1] else ""
         parts += [text(position(tick), TOP - 18, label, "middle")]
         parts += [stroke(position(tick), TOP - 8, "v", rows * ROW + 8, RULE, 1)]
     return parts
