@@ -56,7 +56,9 @@ def test_waiting_releases_the_gil(queue, gate):
 
 def test_a_signal_interrupts_a_wait(queue, gate):
     queue.marker(after=gate)
-    timer = threading.Timer(0.01, signal.raise_signal, [signal.SIGINT])
+    # Not SIGINT, which a shell's background job ignores.
+    signal.signal(signal.SIGUSR1, signal.default_int_handler)
+    timer = threading.Timer(0.01, signal.raise_signal, [signal.SIGUSR1])
     with pytest.raises(KeyboardInterrupt):
         timer.start()
         queue.finish()
