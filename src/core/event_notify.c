@@ -72,6 +72,7 @@ gpc_status gpc_event_on_end(gpc_event *event, gpc_event_callback callback, void 
         event_unref(event);
         free(entry);
     }
+    /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): the event's list holds it by a member */
     object_release(event, &event_type, __func__);
     return status;
 }
@@ -109,6 +110,7 @@ static gpc_status signal_at_end(gpc_event *event, int fd)
             close(descriptor->fd);
         free(descriptor);
     }
+    /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): the event's list holds it by a member */
     return status;
 }
 

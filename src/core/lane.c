@@ -80,12 +80,12 @@ gpc_status lane_follow(gpc_queue *queue, struct lane *lane, const gpc_wait_list 
     for (size_t i = 0; i < after->count; i++) {
         const gpc_event *event = after->events[i];
         const struct lane *other = lane_of(queue, event);
-        uint64_t *followed = other ? &lane->followed[other - queue->lanes] : NULL;
-        if (other == lane || event_has_ended(event) || (followed && *followed >= event->sequence))
+        if (event->timeline == &lane->timeline || event_has_ended(event) ||
+            (other && lane->followed[other - queue->lanes] >= event->sequence))
             continue;
         TRY(device_result(device, device->backend->stream.wait(lane->stream, event->fence)));
-        if (followed)
-            *followed = event->sequence;
+        if (other)
+            lane->followed[other - queue->lanes] = event->sequence;
     }
     return GPC_OK;
 }

@@ -138,13 +138,22 @@ static void write_record(struct parser *parser, const struct token *at, const st
     text_append(&parser->records, text_at(parser->unit, parser->next - 1, tail));
 }
 
+static const struct token *accept_tag(struct parser *parser)
+{
+    if (token_is_name(parser->next))
+        return parser->next++;
+    if (!token_is(parser->next, "{"))
+        parser_unexpected(parser, "a name or '{'");
+    return NULL;
+}
+
 /* The type that the tag has here, or NULL if this declares a new one. */
 static const struct type *find_tag(struct parser *parser, const struct token *keyword,
                                    const struct token *tag)
 {
-    if (!tag && !token_is(parser->next, "{"))
-        parser_unexpected(parser, "a name or '{'");
-    const struct symbol *symbol = tag ? tag->word->tag : NULL;
+    if (!tag)
+        return NULL;
+    const struct symbol *symbol = tag->word->tag;
     bool declares = token_is(parser->next, "{") || token_is(parser->next, ";");
     if (!symbol || (declares && symbol->scope != parser->scope))
         return NULL;
@@ -161,7 +170,7 @@ const struct type *parse_record(struct parser *parser)
     struct attributes attributes = {0};
     const struct token *keyword = parser->next++;
     parse_attributes(parser, &attributes);
-    const struct token *tag = token_is_name(parser->next) ? parser->next++ : NULL;
+    const struct token *tag = accept_tag(parser);
     const struct type *type = find_tag(parser, keyword, tag);
     if (!type)
         type = new_record(parser, keyword, tag);
@@ -196,7 +205,7 @@ const struct type *parse_enumeration(struct parser *parser)
     struct attributes attributes = {0};
     const struct token *keyword = parser->next++;
     parse_attributes(parser, &attributes);
-    const struct token *tag = token_is_name(parser->next) ? parser->next++ : NULL;
+    const struct token *tag = accept_tag(parser);
     const struct type *type = find_tag(parser, keyword, tag);
     if (!parser_accept(parser, "{"))
         return type ? type : type_integer(4, true);
