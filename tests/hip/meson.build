@@ -31,9 +31,10 @@ if not have_cuda
 endif
 
 subdir('driver')
-foreach name, program : stand_in_programs
-  # The versions differ in how memory is named and shared, and 5.2 has no native graphs.
-  foreach major : name in ['calls', 'memory'] ? ['5', '7'] : ['6']
+blocks = executable('blocks', 'blocks.c', dependencies: support_dep)
+foreach name, program : stand_in_programs + {'blocks': blocks}
+  # The versions differ in how memory is named, copied and shared, and 5.2 has no native graphs.
+  foreach major : name in ['blocks', 'calls', 'memory'] ? ['5', '7'] : ['6']
     settings = environment({'GPUCOMPUTE_BACKEND': 'hip', 'STAND_IN_ROCM': major})
     settings.prepend('LD_LIBRARY_PATH', hip_stand_in_folder)
     test(

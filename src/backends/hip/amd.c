@@ -44,6 +44,7 @@ gpc_status hip_driver_load(void)
     hip_constants = (struct hip_constants){
         .host_memory_type = renumbered ? 1 : 0,
         .ipc_enable_peers = renumbered ? 1 : 0,
+        .misplaces_blocks = version < ROCM(6, 1),
     };
     properties_function = renumbered ? "hipGetDevicePropertiesR0000" : "hipGetDeviceProperties";
     struct library_symbol symbol = {properties_function, 0, true};

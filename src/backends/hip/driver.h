@@ -38,10 +38,12 @@ hipError_t hipModuleLaunchCooperativeKernel(hipFunction_t function, unsigned int
  * arguments. */
 #define OWN_SLOTS(X)
 
-/* Constants that were renumbered in ROCm 6. The platform sets them as it loads the runtime. */
+/* What differs between versions. The platform sets it as it loads the runtime. */
 struct hip_constants {
     unsigned int host_memory_type;
     unsigned int ipc_enable_peers;
+    /* A 2D or 3D copy may mistake where in an allocation its pointer is. */
+    bool misplaces_blocks;
 };
 extern struct hip_constants hip_constants;
 

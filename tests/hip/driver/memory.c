@@ -60,11 +60,31 @@ hipError_t hipDrvPointerGetAttributes(unsigned int count, hipPointer_attribute *
     return noted(result);
 }
 
+struct allocation {
+    CUdeviceptr base; /* 0 for ordinary host memory */
+    size_t size;
+    unsigned int type, managed;
+};
+
+static CUresult find_allocation(const void *pointer, struct allocation *found)
+{
+    CUpointer_attribute wanted[] = {
+        CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, CU_POINTER_ATTRIBUTE_RANGE_SIZE,
+        CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_IS_MANAGED};
+    *found = (struct allocation){0};
+    void *answers[] = {&found->base, &found->size, &found->type, &found->managed};
+    return cuPointerGetAttributes(4, wanted, answers, ADDRESS(pointer));
+}
+
 hipError_t hipMemGetAddressRange(hipDeviceptr_t *base, size_t *size, hipDeviceptr_t pointer)
 {
-    CUpointer_attribute wanted[] = {CU_POINTER_ATTRIBUTE_RANGE_START_ADDR,
-                                    CU_POINTER_ATTRIBUTE_RANGE_SIZE};
-    return noted(cuPointerGetAttributes(2, wanted, (void *[]){base, size}, ADDRESS(pointer)));
+    struct allocation found;
+    CUresult result = find_allocation(pointer, &found);
+    if (result != CUDA_SUCCESS || !found.base)
+        return noted(result != CUDA_SUCCESS ? result : CUDA_ERROR_NOT_FOUND);
+    *base = (hipDeviceptr_t)found.base;
+    *size = found.size;
+    return hipSuccess;
 }
 
 FORWARD(hipMemcpyAsync(void *to, const void *from, size_t bytes, hipMemcpyKind kind,
@@ -78,13 +98,34 @@ FORWARD(hipMemsetD16Async(hipDeviceptr_t to, unsigned short value, size_t count,
 FORWARD(hipMemsetD32Async(hipDeviceptr_t to, int value, size_t count, hipStream_t stream),
         cuMemsetD32Async(ADDRESS(to), (unsigned int)value, count, AS(stream)))
 
+/* Refuses the memory that ROCm would copy from or to at the wrong place. */
+static void check_memory(const hipPitchedPtr *memory, size_t texel_size, bool beside_array,
+                         bool direction_given, bool called_device)
+{
+    assert(memory->pitch % texel_size == 0);
+    assert(ADDRESS(memory->ptr) % (texel_size < 4 ? texel_size : 4) == 0);
+    struct allocation found;
+    if (rocm_major() > 5 || !memory->ptr || find_allocation(memory->ptr, &found) != CUDA_SUCCESS)
+        return;
+    assert(found.base || !called_device);
+    if (found.base && found.base != ADDRESS(memory->ptr)) {
+        assert(!beside_array);
+        assert(direction_given || (found.type == CU_MEMORYTYPE_DEVICE && !found.managed));
+    }
+}
+
 /* Widths and x are in texels if either side is an array. */
 hipError_t hipMemcpy3DAsync(const struct hipMemcpy3DParms *block, hipStream_t stream)
 {
     assert(!block->srcArray != !block->srcPtr.ptr && !block->dstArray != !block->dstPtr.ptr);
-    assert(block->kind == hipMemcpyDefault);
     hipArray_t array = block->srcArray ? block->srcArray : block->dstArray;
     size_t texel_size = array ? stand_in_texel_size(array) : 1;
+    hipMemcpyKind kind = block->kind;
+    assert(kind == hipMemcpyDefault || rocm_major() == 5);
+    check_memory(&block->srcPtr, texel_size, array, kind != hipMemcpyDefault,
+                 kind == hipMemcpyDeviceToDevice || kind == hipMemcpyDeviceToHost);
+    check_memory(&block->dstPtr, texel_size, array, kind != hipMemcpyDefault,
+                 kind == hipMemcpyDeviceToDevice || kind == hipMemcpyHostToDevice);
 #define SIDE(end)                                                                                  \
     .end##MemoryType = block->end##Array ? CU_MEMORYTYPE_ARRAY : CU_MEMORYTYPE_UNIFIED,            \
     .end##Array = AS(block->end##Array), .end##Device = ADDRESS(block->end##Ptr.ptr),              \
