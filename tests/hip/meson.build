@@ -14,6 +14,17 @@ test(
 
 test('hip-clash', executable('clash', 'clash.c', dependencies: support_dep), suite: 'hip')
 
+test(
+  'hip-wavefront',
+  executable(
+    'wavefront',
+    'wavefront.c',
+    dependencies: [fixture_dep, internal_dep],
+    link_whole: internal_library,
+  ),
+  suite: 'hip',
+)
+
 programs = []
 foreach entry : conformance_programs
   programs += entry['program']

@@ -32,6 +32,14 @@ static gpc_status check_header_names(const struct job *job)
     return GPC_OK;
 }
 
+/* The prelude needs a macro that is gone from ROCm 7.2. HIP's wavefronts have 64 items up to gfx9,
+ * and 32 from gfx10. */
+static void define_wavefront_size(const struct target *target, struct words *options)
+{
+    bool narrow = strncmp(target->architecture, "gfx1", 4) == 0;
+    words_add(options, "-D__AMDGCN_WAVEFRONT_SIZE=%d", narrow ? 32 : 64);
+}
+
 static gpc_status choose_options(const struct job *job, struct words *options)
 {
     const char *slash = strrchr(job->source.name, '/');
@@ -48,6 +56,8 @@ static gpc_status choose_options(const struct job *job, struct words *options)
         words_add(options, "%s", option);
     }
     words_add(options, "--offload-arch=%s", job->target->architecture);
+    if (job->translated)
+        define_wavefront_size(job->target, options);
     if (job->relocatable)
         words_add(options, "-fgpu-rdc");
     return GPC_OK;
