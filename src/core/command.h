@@ -27,6 +27,9 @@ enum {
     COMMAND_JOINS = 1 << 4,
     /* Every later command of its queue follows it. */
     COMMAND_GATES = 1 << 5,
+    /* Follows its wait list without sharing a failure of it. Its queue's order still passes one on.
+     */
+    COMMAND_FORGIVES = 1 << 6,
 };
 
 /* Has exactly one of `submit`, `run` and `lower`. */

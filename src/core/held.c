@@ -196,6 +196,12 @@ static void hand_to_worker(struct node *node)
     workers_post(event->object.context, &node->job);
 }
 
+static bool forgives(const struct node *node, const gpc_event *producer)
+{
+    const gpc_queue *queue = node->event->queue;
+    return (node->command->type->flags & COMMAND_FORGIVES) && !queue_orders(queue, producer);
+}
+
 /* Everything that the node follows lets it go on. */
 static void resolve(struct job *job)
 {
@@ -204,7 +210,7 @@ static void resolve(struct job *job)
     bool all_ended = true;
     for (size_t i = 0; i < node->after.count; i++) {
         all_ended &= event_has_ended(node->after.events[i]);
-        if (!node->failure)
+        if (!node->failure && !forgives(node, node->after.events[i]))
             node->failure = failure_ref(event_failure(node->after.events[i]));
     }
     if (!node->failure)

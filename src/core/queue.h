@@ -62,6 +62,12 @@ static inline bool queue_is_in_order(const gpc_queue *queue)
     return !(queue->flags & GPC_QUEUE_OUT_OF_ORDER);
 }
 
+/* Whether its order alone puts what is enqueued from now on behind the event. */
+static inline bool queue_orders(const gpc_queue *queue, const gpc_event *event)
+{
+    return event->queue == queue && queue_is_in_order(queue);
+}
+
 /* The first check of a public gpc_enqueue_ function. */
 static inline gpc_status enqueue_begin(gpc_queue *queue, gpc_event **done)
 {

@@ -139,6 +139,50 @@ static void a_failed_write_fails_readers_until_it_is_overwritten(void **state)
     assert_buffer_holds(result, memset(all_of(1, SIZE), 3, 100));
 }
 
+/* The later command is enqueued while the earlier one is held, before anyone knows that it fails.
+ */
+static void outlast_a_failure(uint32_t flags, bool failing_write)
+{
+    gpc_queue *failing = test_queue(fixture.device, 0), *queue = test_queue(fixture.device, flags);
+    gpc_buffer *buffer = buffer_of(1, 0);
+    gpc_event *gate = test_user_event(), **later = test_event();
+    if (failing_write) {
+        assert_ok(launch(failing, "set", GPC_ARGS(buffer, 9), GPC_AFTER(gate), NULL));
+        assert_ok(gpc_enqueue_buffer_fill(queue, buffer, 0, "\2", 1, SIZE, NULL, later));
+    } else {
+        assert_ok(gpc_enqueue_buffer_read(failing, test_host(SIZE), buffer, 0, SIZE,
+                                          GPC_AFTER(gate), NULL));
+        assert_ok(launch(queue, "add", GPC_ARGS(buffer, buffer, 1), NULL, later));
+    }
+    assert_status(GPC_PENDING, gpc_event_poll(*later));
+    assert_ok(gpc_event_complete(gate, GPC_ERROR_CANCELLED));
+    assert_status(GPC_ERROR_CANCELLED, gpc_queue_finish(failing));
+    assert_ok(gpc_queue_finish(queue));
+    assert_buffer_holds(buffer, all_of(2, SIZE));
+}
+
+static void a_failure_spares_commands_that_need_none_of_its_bytes(void **state)
+{
+    for (int failing_write = 0; failing_write < 2; failing_write++) {
+        outlast_a_failure(0, failing_write);
+        outlast_a_failure(GPC_QUEUE_OUT_OF_ORDER, failing_write);
+    }
+}
+
+static void an_overwrite_still_fails_behind_a_failure_of_its_own_queue(void **state)
+{
+    gpc_buffer *buffer = buffer_of(1, 0);
+    gpc_event *gate = test_user_event(), *failure = test_user_event(), **later = test_event();
+    assert_ok(gpc_enqueue_buffer_read(test_queue(fixture.device, 0), test_host(SIZE), buffer, 0,
+                                      SIZE, GPC_AFTER(gate), NULL));
+    assert_ok(gpc_enqueue_marker(fixture.queue, GPC_AFTER(failure), NULL));
+    assert_ok(gpc_enqueue_buffer_fill(fixture.queue, buffer, 0, "\2", 1, SIZE, NULL, later));
+    assert_ok(gpc_event_complete(failure, GPC_ERROR_IO));
+    assert_ok(gpc_event_complete(gate, GPC_OK));
+    assert_status(GPC_ERROR_IO, gpc_event_wait(*later));
+    assert_status(GPC_ERROR_IO, gpc_queue_finish(fixture.queue));
+}
+
 static void several_mappings_may_be_open_unless_they_conflict(void **state)
 {
     gpc_buffer *buffer = buffer_of(0, 0);
@@ -294,6 +338,8 @@ int main(int argc, char **argv)
         TEST(only_conflicting_commands_wait_for_each_other),
         TEST(a_released_buffer_lasts_while_work_needs_it),
         TEST(a_failed_write_fails_readers_until_it_is_overwritten),
+        TEST(a_failure_spares_commands_that_need_none_of_its_bytes),
+        TEST(an_overwrite_still_fails_behind_a_failure_of_its_own_queue),
         TEST(several_mappings_may_be_open_unless_they_conflict),
         TEST(mappings_are_in_the_applications_own_memory),
         TEST(access_limits_are_enforced),

@@ -75,10 +75,9 @@ static gpc_status migrate(struct store *store, gpc_device *device, struct access
 
     struct event_list after = {0};
     struct access departure = {arrival.span, ACCESS_READ, source, NULL};
-    gpc_status status = ledger_collect(&store->ledger, &departure, &after);
+    gpc_status status = ledger_collect(&store->ledger, &departure, &after, NULL);
     if (status == GPC_OK)
-        status = enqueue(queue, &copy.command, &(gpc_wait_list){after.events, after.count},
-                         &arrival.event);
+        status = enqueue(queue, &copy.command, EVENT_LIST_AFTER(&after), &arrival.event);
     event_list_clear(&after);
     TRY(status);
     ledger_record(&store->ledger, &arrival);
@@ -110,7 +109,8 @@ static gpc_status bring(struct buffer_use *use, gpc_device *device)
 }
 
 static gpc_status prepare(const struct buffer_job *job, gpc_device *device,
-                          const gpc_wait_list *after, struct event_list *waits)
+                          const gpc_wait_list *after, struct event_list *waits,
+                          struct event_list *obstacles)
 {
     struct buffer_use *uses = job->uses;
     TRY(memory_open(device));
@@ -126,7 +126,7 @@ static gpc_status prepare(const struct buffer_job *job, gpc_device *device,
     for (size_t index = 0; index < job->count; index++) {
         struct ledger *ledger = &uses[index].buffer->store->ledger;
         struct access access = access_of(&uses[index]);
-        TRY(ledger_collect(ledger, &access, waits));
+        TRY(ledger_collect(ledger, &access, waits, obstacles));
         TRY(ledger_reserve(ledger, &access, job->count));
     }
     if (job->bind)
@@ -134,19 +134,49 @@ static gpc_status prepare(const struct buffer_job *job, gpc_device *device,
     return GPC_OK;
 }
 
+/* Adds to `waits` what ends after the obstacles, and does not fail with them. */
+static gpc_status outwait(gpc_queue *queue, const struct event_list *obstacles,
+                          struct event_list *waits)
+{
+    static const struct command_type type = {.kind = GPC_COMMAND_MARKER,
+                                             .flags = COMMAND_FORGIVES,
+                                             .size = sizeof(struct command),
+                                             .submit = command_submit_nothing};
+    gpc_status status = GPC_OK;
+    struct event_list fallible = {0};
+    for (size_t index = 0; status == GPC_OK && index < obstacles->count; index++) {
+        gpc_event *event = obstacles->events[index];
+        if (event_has_ended(event) || queue_orders(queue, event))
+            continue;
+        bool is_safe = event_state(event) == EVENT_SUBMITTED && !event->device->lost;
+        status = event_list_add(is_safe ? waits : &fallible, event);
+    }
+    gpc_event *over = NULL;
+    if (status == GPC_OK && fallible.count)
+        status = enqueue(queue, &(struct command){&type}, EVENT_LIST_AFTER(&fallible), &over);
+    if (over)
+        status = event_list_add(waits, over);
+    event_unref(over);
+    event_list_clear(&fallible);
+    return status;
+}
+
 gpc_status buffers_enqueue_locked(gpc_queue *queue, const struct buffer_job *job,
                                   const gpc_wait_list *after, gpc_event **done)
 {
     gpc_event *event = NULL;
-    struct event_list waits = {0};
-    gpc_status status = prepare(job, queue->device, after, &waits);
+    struct event_list waits = {0}, obstacles = {0};
+    gpc_status status = prepare(job, queue->device, after, &waits, &obstacles);
     if (status == GPC_OK)
-        status = enqueue(queue, job->command, &(gpc_wait_list){waits.events, waits.count}, &event);
+        status = outwait(queue, &obstacles, &waits);
+    if (status == GPC_OK)
+        status = enqueue(queue, job->command, EVENT_LIST_AFTER(&waits), &event);
     for (size_t index = 0; status == GPC_OK && index < job->count; index++) {
         struct access access = access_of(&job->uses[index]);
         access.event = event;
         ledger_record(&job->uses[index].buffer->store->ledger, &access);
     }
+    event_list_clear(&obstacles);
     event_list_clear(&waits);
     if (done)
         *done = event;

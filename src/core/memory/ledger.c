@@ -162,22 +162,25 @@ void ledger_tidy(struct ledger *ledger)
     }
 }
 
-static bool must_follow(const struct access *access, const struct access *earlier)
+static bool needs_bytes_of(const struct access *access, const struct access *earlier)
 {
-    if (!spans_overlap(access->span, earlier->span))
-        return false;
-    if (access->kind == ACCESS_OVERWRITE)
-        return !event_failure(earlier->event);
-    return writes(access) || writes(earlier) ||
-           (earlier->kind == ACCESS_ARRIVAL && earlier->replica == access->replica);
+    return access->kind != ACCESS_OVERWRITE &&
+           (writes(earlier) ||
+            (earlier->kind == ACCESS_ARRIVAL && earlier->replica == access->replica));
 }
 
 gpc_status ledger_collect(const struct ledger *ledger, const struct access *access,
-                          struct event_list *after)
+                          struct event_list *sources, struct event_list *obstacles)
 {
-    for (size_t index = 0; index < ledger->access_count; index++)
-        if (must_follow(access, &ledger->accesses[index]))
-            TRY(event_list_add(after, ledger->accesses[index].event));
+    for (size_t index = 0; index < ledger->access_count; index++) {
+        const struct access *earlier = &ledger->accesses[index];
+        if (!spans_overlap(access->span, earlier->span))
+            continue;
+        if (needs_bytes_of(access, earlier))
+            TRY(event_list_add(sources, earlier->event));
+        else if (writes(access))
+            TRY(event_list_add(obstacles, earlier->event));
+    }
     return GPC_OK;
 }
 
@@ -196,9 +199,7 @@ gpc_status ledger_reserve(struct ledger *ledger, const struct access *access, si
 
 static bool is_known_to_follow(const gpc_event *later, const gpc_event *earlier)
 {
-    if (later->queue != earlier->queue)
-        return false;
-    return queue_is_in_order(later->queue) ||
+    return queue_orders(later->queue, earlier) ||
            (event_state(later) == EVENT_SUBMITTED && event_state(earlier) == EVENT_SUBMITTED &&
             later->timeline == earlier->timeline && later->sequence >= earlier->sequence);
 }

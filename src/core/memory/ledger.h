@@ -51,6 +51,10 @@ struct event_list {
 gpc_status event_list_add(struct event_list *list, gpc_event *event);
 void event_list_clear(struct event_list *list);
 
+/* The list as the `after` of enqueue(), which is quickest given NULL for none. */
+#define EVENT_LIST_AFTER(list)                                                                     \
+    ((list)->count ? &(gpc_wait_list){(list)->events, (list)->count} : NULL)
+
 gpc_status ledger_init(struct ledger *ledger, uint64_t size, uint64_t replicas);
 void ledger_clear(struct ledger *ledger);
 
@@ -64,9 +68,10 @@ uint64_t ledger_holders(const struct ledger *ledger, struct span span);
  * that hold them; 0 if there is none. */
 uint64_t ledger_find_missing(const struct ledger *ledger, uint32_t replica, struct span *span);
 
-/* Adds what such an access has to wait for. */
+/* Adds what such an access has to wait for: the `sources` of bytes that it needs, and `obstacles`,
+ * which only have to be over. A read has no obstacles, and may pass NULL. */
 gpc_status ledger_collect(const struct ledger *ledger, const struct access *access,
-                          struct event_list *after);
+                          struct event_list *sources, struct event_list *obstacles);
 
 /* Makes room to record this access, as one of `together` that are recorded before the next tidy. */
 gpc_status ledger_reserve(struct ledger *ledger, const struct access *access, size_t together);
