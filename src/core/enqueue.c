@@ -143,7 +143,7 @@ static gpc_status enqueue_locked(gpc_queue *queue, const struct command *command
         *done = event;
     else
         event_unref(event);
-    queue->direct = !queue->gate && !queue->blocked && !queue->trace_id;
+    queue->direct = !queue->gate && !queue->blocked && !queue->trace_id && !queue->recording;
     return GPC_OK;
 }
 
@@ -151,7 +151,9 @@ static gpc_status enqueue_locked(gpc_queue *queue, const struct command *command
 static gpc_status enqueue_indirectly(gpc_queue *queue, const struct command *command,
                                      const gpc_wait_list *after, gpc_event **done)
 {
-    if (queue->recording) {
+    /* The parts of a command all run, even if another thread begins a recording between them. */
+    static _Thread_local unsigned lowering;
+    if (queue->recording && !lowering) {
         gpc_graph *graph = object_ref(queue->recording);
         pthread_mutex_unlock(&queue->lock);
         gpc_status status = graph_add(graph, queue, command, after, done);
@@ -160,7 +162,10 @@ static gpc_status enqueue_indirectly(gpc_queue *queue, const struct command *com
     }
     if (command->type->lower) {
         pthread_mutex_unlock(&queue->lock);
-        return command->type->lower(command, queue, after, done);
+        lowering++;
+        gpc_status status = command->type->lower(command, queue, after, done);
+        lowering--;
+        return status;
     }
     struct list jobs;
     list_init(&jobs);

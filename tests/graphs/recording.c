@@ -71,6 +71,37 @@ static void releasing_a_graph_abandons_its_recording(void **state)
     assert_int_equal(read_word(word), 5);
 }
 
+struct intruder {
+    gpc_graph *graph;
+    gpc_queue *queue;
+};
+
+/* Stands for another thread. It can, since the queue that is locked is the replay's own. */
+static gpc_status begin_recording(void *stream, void *user)
+{
+    const struct intruder *intruder = user;
+    return gpc_graph_record(intruder->graph, intruder->queue);
+}
+
+static void a_recording_that_begins_during_an_enqueue_takes_no_part_of_it(void **state)
+{
+    uint32_t *word = words_on(fixture.device, 1);
+    struct intruder intruder = {.queue = test_queue(fixture.device, GPC_QUEUE_OUT_OF_ORDER)};
+    assert_ok(gpc_graph_create(fixture.context, &intruder.graph));
+    test_defer(release_graph, intruder.graph);
+    gpc_graph *graph = record_on(fixture.queue);
+    assert_ok(gpc_enqueue_native(fixture.queue, begin_recording, &intruder, NULL, NULL));
+    assert_ok(enqueue_add(fixture.queue, word, 1, NULL, NULL));
+    assert_ok(gpc_graph_finalize(graph));
+
+    gpc_event **done = test_event();
+    assert_ok(gpc_enqueue_graph(intruder.queue, graph, NULL, done));
+    assert_error(GPC_ERROR_INVALID_STATE, "cannot be recorded",
+                 enqueue_add(intruder.queue, word, 2, GPC_AFTER(*done), NULL));
+    assert_ok(gpc_event_wait(*done));
+    assert_int_equal(read_word(word), 1);
+}
+
 static void the_dot_file_names_the_commands_and_their_edges(void **state)
 {
     uint32_t *words = words_on(fixture.device, 2);
@@ -104,6 +135,7 @@ int main(int argc, char **argv)
         TEST(events_do_not_cross_the_edge_of_a_recording),
         TEST(each_stage_of_a_graph_refuses_the_others_calls),
         TEST(releasing_a_graph_abandons_its_recording),
+        TEST(a_recording_that_begins_during_an_enqueue_takes_no_part_of_it),
         TEST(the_dot_file_names_the_commands_and_their_edges),
     };
     return RUN_TESTS(tests, argc, argv);

@@ -168,6 +168,32 @@ static void a_failed_replay_does_not_spoil_the_next(void **state)
     assert_int_equal(read_word(word), 1);
 }
 
+static gpc_status refuse_once(void *stream, void *calls)
+{
+    return atomic_fetch_add((atomic_int *)calls, 1) == 0 ? GPC_ERROR_IO : GPC_OK;
+}
+
+static void a_replay_follows_one_that_stopped_part_of_the_way(void **state)
+{
+    gpc_queue *queue = test_queue(fixture.device, GPC_QUEUE_OUT_OF_ORDER);
+    sem_t *go = test_semaphore();
+    atomic_int calls = 0;
+    gpc_graph *graph = record_on(queue);
+    assert_ok(gpc_enqueue_host_task(queue, await_task, go, NULL, NULL));
+    assert_ok(gpc_enqueue_native(queue, refuse_once, &calls, NULL, NULL));
+    assert_ok(gpc_graph_finalize(graph));
+
+    assert_error(GPC_ERROR_IO, "stops after 1 of its 2",
+                 gpc_enqueue_graph(queue, graph, NULL, NULL));
+    replay(graph);
+    int calls_while_blocked = calls;
+    sem_post(go);
+    sem_post(go);
+    assert_ok(gpc_queue_finish(fixture.queue));
+    assert_int_equal(calls_while_blocked, 1);
+    assert_int_equal(calls, 2);
+}
+
 static void an_empty_graph_only_waits(void **state)
 {
     gpc_graph *graph = record_on(fixture.queue);
@@ -191,6 +217,7 @@ int main(int argc, char **argv)
         TEST(a_buffer_follows_a_graph_between_devices),
         TEST(a_graph_and_its_replays_outlive_their_handles),
         TEST(a_failed_replay_does_not_spoil_the_next),
+        TEST(a_replay_follows_one_that_stopped_part_of_the_way),
         TEST(an_empty_graph_only_waits),
     };
     return RUN_TESTS(tests, argc, argv);

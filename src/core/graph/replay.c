@@ -93,8 +93,8 @@ static gpc_status enqueue_steps(struct replay *replay, const gpc_wait_list *afte
         gpc_status status = enqueue_step(replay, replay->enqueued);
         if (status == GPC_OK)
             continue;
-        /* Those cannot be taken back, so the queue has to cover them. */
-        (void)enqueue_end(replay, NULL);
+        /* Those cannot be taken back, so the queue and the next replay have to follow them. */
+        (void)enqueue_end(replay, done);
         return error_prefix(status, "the replay stops after %u of its %u commands",
                             replay->enqueued, count);
     }
@@ -137,7 +137,7 @@ static gpc_status replay_after_last(gpc_graph *graph, gpc_queue *queue, const gp
                                     gpc_event **done)
 {
     gpc_event *last = graph->last_replay;
-    if (!last || event_has_ended(last) || (last->queue == queue && queue_is_in_order(queue)))
+    if (!last || event_has_ended(last) || queue_orders(queue, last))
         return replay_after(graph, queue, after, done);
 
     size_t count = after ? after->count : 0;
@@ -157,13 +157,15 @@ static gpc_status replay_locked(gpc_graph *graph, gpc_queue *queue, const gpc_wa
 {
     TRY(graph_check_finalized(graph));
     TRY(plan_lower(graph));
-    gpc_event *event;
-    TRY(replay_after_last(graph, queue, after, &event));
-    event_unref(graph->last_replay);
-    graph->last_replay = event;
-    if (done)
+    gpc_event *event = NULL; /* one that stops part of the way has an end too */
+    gpc_status status = replay_after_last(graph, queue, after, &event);
+    if (event) {
+        event_unref(graph->last_replay);
+        graph->last_replay = event;
+    }
+    if (status == GPC_OK && done)
         *done = event_ref(event);
-    return GPC_OK;
+    return status;
 }
 
 struct graph_command {
