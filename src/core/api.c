@@ -98,6 +98,11 @@ gpc_status api_check_flags(uint32_t flags, uint32_t known)
     return GPC_OK;
 }
 
+gpc_status api_check_reserved(uint32_t reserved)
+{
+    return reserved ? error_set(GPC_ERROR_INVALID_ARGUMENT, "reserved is not 0") : GPC_OK;
+}
+
 gpc_status api_check_ownership(gpc_ownership ownership)
 {
     if (ownership != GPC_BORROWED && ownership != GPC_OWNED)

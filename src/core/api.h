@@ -57,6 +57,7 @@ gpc_status api_write_info(void *given, const void *info, size_t size);
 /* Refuses flags outside `known`. */
 gpc_status api_check_flags(uint32_t flags, uint32_t known);
 
+gpc_status api_check_reserved(uint32_t reserved);
 gpc_status api_check_ownership(gpc_ownership ownership);
 
 #endif

@@ -22,6 +22,7 @@ static gpc_status add_wrapped_device(gpc_context *context, const gpc_native_devi
     gpc_native_device whole;
     TRY(api_read_desc(given, &whole, sizeof whole));
     REQUIRE(whole.backend);
+    TRY(api_check_reserved(whole.reserved));
     const struct backend_entry *entry;
     TRY(selector_find_backend(whole.backend, &entry));
     uint32_t index;

@@ -103,9 +103,7 @@ gpc_status queue_read_desc(const gpc_queue_desc *given, gpc_queue_desc *desc)
     if (desc->priority < GPC_PRIORITY_LOW || desc->priority > GPC_PRIORITY_HIGH)
         return error_set(GPC_ERROR_INVALID_ARGUMENT, "priority is %d, and must be from %d to %d",
                          desc->priority, GPC_PRIORITY_LOW, GPC_PRIORITY_HIGH);
-    if (desc->reserved)
-        return error_set(GPC_ERROR_INVALID_ARGUMENT, "reserved is not 0");
-    return GPC_OK;
+    return api_check_reserved(desc->reserved);
 }
 
 static size_t lanes_in_use(const gpc_queue *queue)

@@ -25,18 +25,24 @@ static gpc_event *first_watched(struct timeline *timeline)
     return CONTAINER_OF(timeline->watched.next, gpc_event, watch_link);
 }
 
-/* Looks at the timeline's oldest watched event, and gives the next timeline. */
+static void poll_unlocked(gpc_context *context, gpc_event *event)
+{
+    pthread_mutex_unlock(&context->event_lock);
+    if (event_poll(event) != GPC_PENDING)
+        event_complete(event, NULL);
+    pthread_mutex_lock(&context->event_lock);
+}
+
+/* Looks at the timeline's oldest watched event, and gives the next timeline. An event loses its
+ * observers when it ends, or when their waits time out, after which a borrowed fence may go. */
 static struct list *check(gpc_context *context, struct timeline *timeline)
 {
     gpc_event *event = first_watched(timeline);
-    pthread_mutex_unlock(&context->event_lock);
-    bool ended = event_poll(event) != GPC_PENDING;
-    if (ended)
-        event_complete(event, NULL);
-    pthread_mutex_lock(&context->event_lock);
+    if (!list_is_empty(&event->observers))
+        poll_unlocked(context, event);
 
     struct list *next = timeline->link.next;
-    if (ended) {
+    if (list_is_empty(&event->observers)) {
         context->watcher->changed = true;
         list_remove(&event->watch_link);
         if (list_is_empty(&timeline->watched))

@@ -59,9 +59,38 @@ static void a_wrapped_context_shares_the_devices_memory(void **state)
     gpc_context_release(context);
     assert_int_equal(read_word(word), 77);
 
+    native.reserved = 1;
+    assert_error(GPC_ERROR_INVALID_ARGUMENT, "reserved",
+                 gpc_context_wrap((const gpc_native_device *[]){&native}, 1, GPC_OWNED, &context));
+    native.reserved = 0;
     native.backend = "xcuda";
     assert_error(GPC_ERROR_INVALID_ARGUMENT, "device 0: \"xcuda\" is not a backend",
                  gpc_context_wrap((const gpc_native_device *[]){&native}, 1, GPC_OWNED, &context));
+}
+
+static void a_wait_that_timed_out_leaves_a_borrowed_event_alone(void **state)
+{
+    static const char source[] =
+        "kernel void spin(global int *flag) { while (!atomic_add(flag, 0)) {} }";
+    if (fixture.info.type != GPC_DEVICE_CPU)
+        test_skip("only a CPU is sure to go on serving the host beside a kernel that spins");
+    atomic_int *flag = test_alloc(GPC_MEMORY_HOST, sizeof *flag);
+    *flag = 0;
+    gpc_event **spinning = test_event(), *wrapped;
+    assert_ok(gpc_enqueue_launch(fixture.queue, test_kernel(source, "spin"), GPC_RANGE(1),
+                                 GPC_ARGS(flag), NULL, spinning));
+    gpc_native_device native = GPC_NATIVE_DEVICE();
+    void *event;
+    gpc_context *context;
+    assert_ok(gpc_device_get_native(fixture.device, &native));
+    assert_ok(gpc_event_get_native(*spinning, &event));
+    assert_ok(gpc_context_wrap((const gpc_native_device *[]){&native}, 1, GPC_BORROWED, &context));
+    assert_ok(gpc_event_wrap(gpc_context_device(context, 0), event, GPC_BORROWED, &wrapped));
+
+    assert_status(GPC_PENDING, gpc_event_wait_all(GPC_AFTER(wrapped), 2000000));
+    gpc_event_release(wrapped);
+    gpc_context_release(context); /* would wait for the kernel if the event were still polled */
+    *flag = 1;
 }
 
 static void what_is_not_with_a_driver_has_no_native_handle(void **state)
@@ -174,6 +203,7 @@ int main(int argc, char **argv)
         TEST(two_queues_on_one_stream_keep_one_order),
         TEST(a_wrapped_event_orders_work),
         TEST(a_wrapped_context_shares_the_devices_memory),
+        TEST(a_wait_that_timed_out_leaves_a_borrowed_event_alone),
         TEST(what_is_not_with_a_driver_has_no_native_handle),
         TEST(native_work_waits_for_held_work_and_can_fail),
         TEST(another_process_can_wait_for_an_event),
