@@ -98,6 +98,7 @@ gpc_status context_publish(gpc_context *made, gpc_status status, gpc_context **c
         log_line("device %u: %s (%s:%u)", i, info->name, info->backend, info->backend_index);
     }
     made->published = true;
+    made->handles = 1;
     *context = object_publish(made);
     return GPC_OK;
 }
@@ -157,7 +158,6 @@ void context_remove_user(gpc_context *context)
 {
     if (!remove_user(context))
         return;
-    origin_release(context->object.origin);
     pthread_t thread;
     if (!thread_is_ours())
         end(context);
@@ -181,13 +181,16 @@ gpc_status gpc_context_create(const gpc_context_desc *desc, gpc_context **contex
 
 void gpc_context_retain(gpc_context *context)
 {
-    if (object_enter(context, &context_type, __func__))
-        context_add_user(context);
+    if (!object_enter(context, &context_type, __func__))
+        return;
+    context->handles++;
+    context_add_user(context);
 }
 
 void gpc_context_release(gpc_context *context)
 {
-    if (object_enter(context, &context_type, __func__))
+    if (object_enter(context, &context_type, __func__) &&
+        object_count_release(&context->object, &context->handles) > 0)
         context_remove_user(context);
 }
 

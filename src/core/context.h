@@ -28,6 +28,7 @@ struct horizon_state {
 
 struct gpc_context {
     struct object object; /* `users` also counts each object that has users */
+    atomic_uint handles;  /* those of its users that are references to the context itself */
     gpc_device *devices[CONTEXT_DEVICE_LIMIT];
     uint32_t selected_count;
     atomic_uint device_count;  /* with sub-devices */

@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-/* What an object becomes in quarantine. */
+/* What an object is while it waits for the horizon, and in quarantine. */
 static const struct object_type released_type = {.name = "released object"};
 
 void *object_create(const struct object_type *type, gpc_context *context, size_t size)
@@ -65,7 +65,7 @@ void object_free(struct object *object)
 static void destroy(struct garbage *garbage)
 {
     struct object *object = CONTAINER_OF(garbage, struct object, garbage);
-    object->type->destroy(object);
+    object->destroy(object);
     object_free(object);
 }
 
@@ -79,6 +79,8 @@ void object_unref(void *object)
     const struct object_type *type = header->type;
     if (type->recycle && !debug_enabled && type->recycle(header))
         return;
+    header->destroy = type->destroy;
+    header->type = &released_type;
     if (type->used_by_work && header->context)
         horizon_defer_later(header->context, &header->garbage, destroy);
     else
@@ -106,21 +108,25 @@ void object_retain(void *handle, const struct object_type *type, const char *cal
     }
 }
 
+inline unsigned object_count_release(struct object *object, atomic_uint *count)
+{
+    if (UNLIKELY(atomic_load_explicit(count, memory_order_relaxed) == 0)) {
+        origin_report(object->origin, "is released once too often");
+        return 0;
+    }
+    unsigned before = atomic_fetch_sub_explicit(count, 1, memory_order_acq_rel);
+    if (before == 1 && UNLIKELY(object->origin))
+        origin_release(object->origin);
+    return before;
+}
+
 void object_release(void *handle, const struct object_type *type, const char *call)
 {
     struct object *object = handle;
-    if (!object_enter(handle, type, call))
-        return;
-    if (UNLIKELY(atomic_load_explicit(&object->users, memory_order_relaxed) == 0)) {
-        origin_report(object->origin, "is released once too often");
-        return;
-    }
-    if (atomic_fetch_sub_explicit(&object->users, 1, memory_order_acq_rel) != 1)
+    if (!object_enter(handle, type, call) || object_count_release(object, &object->users) != 1)
         return;
 
     gpc_context *context = object->context;
-    if (UNLIKELY(object->origin))
-        origin_release(object->origin);
     if (type->abandon)
         type->abandon(object);
     object_unref(object);

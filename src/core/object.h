@@ -28,7 +28,8 @@ struct object {
     atomic_uint users;
     atomic_uint refs; /* all users together count as one */
     struct garbage garbage;
-    struct origin *origin; /* for GPUCOMPUTE_DEBUG */
+    void (*destroy)(struct object *object); /* its type's, once the last reference has gone */
+    struct origin *origin;                  /* for GPUCOMPUTE_DEBUG */
 };
 
 /* A zeroed struct of `size` bytes that starts with a struct object and has one library reference.
@@ -50,6 +51,9 @@ void object_free(struct object *object);
 
 /* The start of a public retain or release. Gives whether there is anything to do. */
 bool object_enter(const void *handle, const struct object_type *type, const char *call);
+
+/* Takes one from a count of the application's references, and gives what it was. At 0 it stays. */
+unsigned object_count_release(struct object *object, atomic_uint *count);
 
 /* The whole of a public retain or release: object_release(queue, &queue_type, __func__). */
 void object_retain(void *handle, const struct object_type *type, const char *call);
