@@ -88,7 +88,8 @@ enum {
 GPC_API const char *gpc_status_name(gpc_status status);
 
 /* Why this thread's last failing call failed: the call, the argument or limit at fault, and the
- * driver's own error or the whole build log. Valid until the thread's next failing call. */
+ * driver's own error or the whole build log. Read it before the thread's next call: as with errno,
+ * one that succeeds may change it too. */
 GPC_API const char *gpc_last_error(void);
 
 /* The driver's own code behind gpc_last_error(), or 0 when the error is not a driver's. */

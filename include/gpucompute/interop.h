@@ -45,7 +45,8 @@ GPC_API gpc_status gpc_queue_wrap(gpc_device *device, void *stream, gpc_ownershi
  * the host, has none: that is GPC_ERROR_INVALID_STATE. */
 GPC_API gpc_status gpc_event_get_native(gpc_event *event, void **native);
 
-/* Makes an event from a native one whose work is submitted, and which is not recorded again. */
+/* Makes an event from a native one whose work is submitted, and which is not recorded again. A
+ * borrowed one must outlive the commands and callbacks that wait for it. */
 GPC_API gpc_status gpc_event_wrap(gpc_device *device, void *native, gpc_ownership ownership,
                                   gpc_event **event);
 

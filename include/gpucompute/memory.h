@@ -112,7 +112,8 @@ GPC_API gpc_status gpc_pool_set_cache_limit(gpc_device *device, gpc_memory_kind 
 /* Pins the application's own memory, which then acts as GPC_MEMORY_HOST of `device`. */
 GPC_API gpc_status gpc_memory_register(gpc_device *device, void *pointer, size_t size);
 
-/* Undoes that, once the commands that use the memory have completed. May block in the driver. */
+/* Undoes that at once, so the commands that use the memory must have ended. May block in the
+ * driver. */
 GPC_API gpc_status gpc_memory_unregister(gpc_context *context, void *pointer);
 
 typedef uint32_t gpc_advice;
