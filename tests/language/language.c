@@ -123,6 +123,7 @@ int main(int argc, char **argv)
         CASE(vector_operators),
         CASE(pointers),
         CASE(records),
+        CASE(packed_vectors),
         CASE(statements),
         TEST(takes_a_struct_by_value),
         TEST(a_pointer_to_local_memory_is_each_items_own),

@@ -122,6 +122,16 @@ static void relaxes_arithmetic_only_when_asked(void **state)
         "0.125f");
 }
 
+static void allows_punning_unless_told_otherwise(void **state)
+{
+    static const struct target amd = {TARGET_AMD, "gfx90a", .fp64 = true};
+    struct translate_request plain = request_for("", NULL);
+    struct translate_request strict = request_for("", OPTIONS("-cl-strict-aliasing"));
+    plain.target = strict.target = &amd;
+    assert_true(has_option(translated(plain), "-fno-strict-aliasing"));
+    assert_false(has_option(translated(strict), "-fno-strict-aliasing"));
+}
+
 static void writes_what_only_the_next_compiler_can_judge(void **state)
 {
     static const struct example examples[] = {
@@ -139,6 +149,9 @@ static void writes_what_only_the_next_compiler_can_judge(void **state)
         {IN_KERNEL("n = get_global_id(0);"), "__cl::__low_word(__cl::get_global_id(__launch, 0))"},
         {"void f(global int *restrict a, local int *restrict b) {}",
          "int *__restrict__ _u_a, int *_u_b"},
+        {"void f(global int *restrict a, global const int *restrict b) { barrier(0); }",
+         "int *_u_a, const int *__restrict__ _u_b"},
+        {IN_KERNEL("local char bytes[6];"), "_u_bytes[6] __attribute__((aligned(4)))"},
         {"kernel void k(global const int *restrict p) { while (*p); }",
          "kernel_k(const int *__restrict__ _u_p,"},
         {"global int counter;", "__device__ int _u_counter = {};"},
@@ -161,6 +174,7 @@ static void works_out_constants_as_c_does(void **state)
         "IS(0xFFFFFFFF + 1 == 0) IS(~0u >> 31 == 1) IS(-7 / 2 == -3) IS(!0.0) IS(1 || 1 / 0)"
         "IS((int)(7 / 2.0 * 2 - 0.5 + 0x.8p0) == 7) IS(-1.5f < 1e-3) IS(2.0 >= 2) IS(0.1f != 0.1)"
         "IS((1 ? -1 : 0u) > 0) IS((0 ?: 3) == 3) IS(sizeof(long long) == 8) IS(sizeof(int[0]) == 0)"
+        "IS(__OPENCL_C_VERSION__ < CL_VERSION_2_0) IS(CL_VERSION_2_0 < CL_VERSION_3_0)"
         "enum __attribute__((packed)) small { A = 200 }; IS(sizeof(enum small) == 1)"
         "IS(_Alignof(struct { _Alignas(double) char c; }) == 8) IS(sizeof(typeof(1 + 1.0f)) == 4)",
         NULL));
@@ -264,6 +278,7 @@ static void refuses_faulty_statements_and_expressions(void **state)
         {IN_KERNEL("n = p * 2;"), "'*' cannot take"},
         {IN_KERNEL("n = -p;"), "'-' cannot take"},
         {IN_KERNEL("p = &1;"), "has no address"},
+        {IN_KERNEL("struct __attribute__((packed)) { int2 a; } s; &s.a.x;"), "has no address"},
         {IN_KERNEL("v.x = v.s4;"), "'s4' does not name components"},
         {IN_KERNEL("v.xx = 1;"), "assigned to twice"},
         {IN_KERNEL("v = (float4)(1, 2, 3);"), "has 3 components, but its type has 4"},
@@ -331,6 +346,7 @@ int main(void)
         cmocka_unit_test(starts_early_only_where_the_wait_orders_every_load),
         cmocka_unit_test(leaves_names_to_the_linker_when_relocatable),
         cmocka_unit_test(relaxes_arithmetic_only_when_asked),
+        cmocka_unit_test(allows_punning_unless_told_otherwise),
         cmocka_unit_test(writes_what_only_the_next_compiler_can_judge),
         cmocka_unit_test(works_out_constants_as_c_does),
         cmocka_unit_test(warns_of_what_c_compilers_let_through),

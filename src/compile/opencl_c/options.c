@@ -20,7 +20,7 @@ static const struct switch_option {
     {"-cl-mad-enable", 0, 0},
     {"-cl-no-signed-zeros", 0, 0},
     {"-cl-opt-disable", 0, 0},
-    {"-cl-strict-aliasing", 0, 0},
+    {"-cl-strict-aliasing", OPTION_STRICT_ALIASING, 0},
     {"-cl-uniform-work-group-size", 0, 0},
     {"-cl-std=CL1.0", 0, 100},
     {"-cl-std=CL1.1", 0, 110},

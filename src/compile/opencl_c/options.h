@@ -12,6 +12,7 @@ enum {
     OPTION_SINGLE_CONSTANTS = 1 << 3,
     OPTION_FLUSH_DENORMALS = 1 << 4,
     OPTION_FAST_MATH = 1 << 5,
+    OPTION_STRICT_ALIASING = 1 << 6,
 };
 
 struct options {

@@ -121,6 +121,8 @@ static void choose_options(const struct job *job)
         {true, job->program.needs_designators ? "-std=c++20" : "-std=c++17", "-std=c++17"},
         /* Its warnings are about the translation, and would puzzle the source's author. */
         {true, "-w", "-w"},
+        /* Sources read one type through a pointer to another, which NVRTC always allows. */
+        {!nvidia && !(flags & OPTION_STRICT_ALIASING), NULL, "-fno-strict-aliasing"},
         {flags & OPTION_DEBUG, "-lineinfo", "-gline-tables-only"},
         {flags & OPTION_FAST_MATH, "--use_fast_math", "-ffast-math"},
         {flags & OPTION_FLUSH_DENORMALS && !(flags & OPTION_FAST_MATH), "--ftz=true",

@@ -103,3 +103,37 @@ CASE(records)
         CHECK(inner.only == 0.5 && point.y == 6);
     }
 }
+
+typedef struct __attribute__((packed)) {
+    char tag;
+    int4 vector;
+    short2 pairs[2];
+    struct {
+        int2 only;
+    } inner[1];
+} parcel;
+
+parcel parcel_of(int value)
+{
+    return (parcel){1, (int4)(value)};
+}
+
+CASE(packed_vectors)
+{
+    global parcel *parcels = (global parcel *)scratch, *second = parcels + 1 + zero;
+    *second = parcels[0] = parcel_of(zero + 2);
+    int4 copy = second->vector;
+    CHECK(sizeof(parcel) == 33 && all(copy == 2) && parcel_of(zero + 3).vector.wx.y == 3);
+    second->vector += (int4)(0, 1, 2, 0x1000);
+    second->vector.wx = second->vector.xw;
+    second->vector[zero + 1]++;
+    CHECK_ALL(second->vector, (int4)(0x1002, 4, 4, 2));
+    CHECK((second->vector.z = 7, second->vector.z == 7) && ++second->vector.z == 8);
+    second->pairs[zero + 1].y = 5;
+    *second->pairs = second->pairs[zero + 1].yx;
+    second->inner->only -= parcels->vector.lo;
+    CHECK(second->pairs[zero].x == 5 && second->inner[zero].only.y == -2 && second->tag == 1);
+    volatile global parcel *watched = second;
+    watched->vector.xy = watched->vector.zw;
+    CHECK_ALL(watched->vector, (int4)(8, 2, 8, 2));
+}

@@ -32,6 +32,8 @@ CASE(scalars)
     CHECK(1e39f == INFINITY && 1e999 == INFINITY && 1e-50f == 0 && 0x1p-149f + 1 == 1);
     CHECK(010 == 8 && 0b101 == 5 && 0x1.8p1f == 3 && 1e2 == 100 && .5f == 0.5);
     CHECK(abs(zero ? (char)0 : (char)-128) == 128 && as_float(one < 0) == 0);
+    CHECK(as_int(zero ? min((char)one, (char)0) : min((char)-one, (char)0)) == -1);
+    CHECK(sizeof(zero ? abs((char)one) : abs((char)2)) == 4);
     CHECK(- -one == 1 && + +one == 1 && -~one == 2 && !!one == 1 && (one, zero) == 0);
 
     enum colour colour = zero;

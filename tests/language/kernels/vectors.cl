@@ -9,6 +9,7 @@ struct named_like_components {
 
 constant float4 axis = (float4)(0, 0, 1, 0);
 constant int2 steps[] = {(int2)(1, 0), {0, 1}, (int2)(7)};
+constant int2 sparse[] = {[1] = (int2)(8)};
 
 float4 twice(float4 value)
 {
@@ -35,6 +36,7 @@ CASE(vector_literals)
     float4 braced = {one, 2, a.zw}, all_same = 3, list[2] = {1, 2};
     CHECK(all(braced == a) && all_same.w == 3 && list[0].w == 1 && list[1].x == 2);
     CHECK(axis.z == 1 && steps[zero].x == 1 && steps[1].y == 1 && steps[2].y == 7);
+    CHECK(sparse[zero].y == 0 && sparse[zero + 1].y == 8);
     CHECK(sizeof(float3) == 16 && sizeof(char3) == 4 && sizeof a.xy == 8 && __alignof__(long16) == 128);
     CHECK(vec_step(float3) == 4 && vec_step(a.lo) == 2 && vec_step(int) == 1 && vec_step(fabs(a)) == 4);
 }

@@ -3,6 +3,9 @@
 #define CL_VERSION_1_0 100
 #define CL_VERSION_1_1 110
 #define CL_VERSION_1_2 120
+/* Without these, a test of the version against them would compare with zero, and hold. */
+#define CL_VERSION_2_0 200
+#define CL_VERSION_3_0 300
 #define __OPENCL_VERSION__ 120
 #define __ENDIAN_LITTLE__ 1
 #define __IMAGE_SUPPORT__ 1

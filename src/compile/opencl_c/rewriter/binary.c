@@ -145,7 +145,9 @@ static struct expression *choose(struct parser *parser, struct expression *test,
                     as_argument(parser, yes)->text, as_argument(parser, no)->text);
         if (by_component && type->kind != TYPE_VECTOR)
             type = &type_some_value;
-        return expression_new(parser, test->at, type, text);
+        struct expression *result = expression_new(parser, test->at, type, text);
+        result->may_be_narrow = type->kind == TYPE_SOME_SCALAR;
+        return result;
     }
     if (!type_is_unknown(type)) {
         yes = cast_to(parser, yes, type);
@@ -155,6 +157,7 @@ static struct expression *choose(struct parser *parser, struct expression *test,
         parser, test->at, type, COMPOSE("%t ? %t : %t", test->text, yes->text, no->text));
     if (test->value.known && !type_is_unknown(type))
         result->value = value_is_true(test) ? yes->value : no->value;
+    result->may_be_narrow = type->kind == TYPE_SOME_SCALAR;
     return result;
 }
 
@@ -199,7 +202,6 @@ struct expression *parse_assignment(struct parser *parser)
     const struct token *operation = parser->next;
     if (!is_assignment(operation))
         return target;
-    bool has_components = target->selection && target->type->kind == TYPE_VECTOR;
     const struct type *type = as_target(parser, target)->type;
     unit_descend(parser->unit, parser->next++->where);
     struct expression *value = parse_assignment(parser);
@@ -214,9 +216,7 @@ struct expression *parse_assignment(struct parser *parser)
                        token_is(operation, "-=") ? "-" : "", value->text);
     else
         text = join(parser, target->text, operation, value->text);
-    if (has_components)
-        text = COMPOSE("((%s)(%t))", type->name, text);
-    return expression_new(parser, target->at, type, text);
+    return finish_change(parser, target, text);
 }
 
 struct expression *parse_expression(struct parser *parser)

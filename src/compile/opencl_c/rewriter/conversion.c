@@ -27,12 +27,24 @@ struct expression *expression_integer(struct parser *parser, const struct token 
     return expression;
 }
 
-/* C++ cannot copy a volatile class, and vectors and halves are classes. */
+/* The prelude reaches these through references, which are taken to be aligned. */
+void stage_if_unaligned(struct parser *parser, struct expression *object)
+{
+    const struct type *type = object->type;
+    if (!object->is_unaligned || !type_is_class(type))
+        return;
+    const char *byte = type->qualifiers & QUALIFIER_VOLATILE ? "volatile char" : "char";
+    object->text = COMPOSE("__staged<%s, %s>(&%t).get()", type->name, byte, object->text);
+    object->is_unaligned = false;
+    object->is_staged = true;
+}
+
+/* C++ cannot copy a volatile class. */
 static void drop_volatile(struct parser *parser, struct expression *expression)
 {
     const struct type *type = expression->type;
-    bool is_class = type->kind == TYPE_VECTOR || type->record || type_same(type, type_real(2));
-    if (!is_class || !(type->qualifiers & QUALIFIER_VOLATILE) || !expression->is_lvalue)
+    if (!(type->record || type_is_class(type)) || !(type->qualifiers & QUALIFIER_VOLATILE) ||
+        !expression->is_lvalue)
         return;
     expression->type = type_without(parser->unit, type, QUALIFIER_VOLATILE);
     expression->text = COMPOSE("__steady(%t)", expression->text);
@@ -41,12 +53,13 @@ static void drop_volatile(struct parser *parser, struct expression *expression)
 struct expression *as_value(struct parser *parser, struct expression *expression)
 {
     const struct type *type = expression->type;
+    stage_if_unaligned(parser, expression);
     drop_volatile(parser, expression);
     if (type->kind == TYPE_ARRAY) {
         expression->type = type_derive(parser->unit, expression->at, TYPE_POINTER, type->target, 0);
         expression->value = expression->address;
     }
-    expression->is_lvalue = false;
+    expression->is_lvalue = expression->is_unaligned = false;
     expression->selection = NULL;
     return expression;
 }
@@ -54,6 +67,9 @@ struct expression *as_value(struct parser *parser, struct expression *expression
 struct expression *as_argument(struct parser *parser, struct expression *expression)
 {
     as_value(parser, expression);
+    if (expression->may_be_narrow)
+        expression->text = COMPOSE("(+(%t))", expression->text);
+    expression->may_be_narrow = false;
     return expression->is_truth ? cast_to(parser, expression, expression->type) : expression;
 }
 
@@ -65,8 +81,20 @@ struct expression *as_target(struct parser *parser, struct expression *expressio
         FAIL(expression->at, "this expression is constant, and cannot be assigned to");
     if (expression->selection)
         vector_make_target(parser, expression);
+    stage_if_unaligned(parser, expression);
     drop_volatile(parser, expression);
     return expression;
+}
+
+struct expression *finish_change(struct parser *parser, const struct expression *target,
+                                 struct text change)
+{
+    if (target->selection && target->type->kind == TYPE_VECTOR)
+        change = COMPOSE("((%s)(%t))", target->type->name, change);
+    /* The copy goes back at the end of a statement, and what follows a comma must see it. */
+    if (target->is_staged)
+        change = COMPOSE("([&] { return %t; }())", change);
+    return expression_new(parser, target->at, target->type, change);
 }
 
 bool is_null_pointer(const struct expression *expression)
@@ -130,7 +158,7 @@ struct expression *cast_to(struct parser *parser, struct expression *expression,
         expression->value = value_convert(expression->value, expression->type, type);
     }
     expression->type = type;
-    expression->is_truth = expression->is_launch_index = false;
+    expression->is_truth = expression->is_launch_index = expression->may_be_narrow = false;
     expression->string = NULL;
     return expression;
 }

@@ -7,13 +7,16 @@ enum {
     WIDEST_ACCESS = 16
 };
 
-/* Sources often read an array through a pointer to vectors, which a GPU needs to be aligned. */
+/* Sources often read an array through a pointer to a wider type, which a GPU needs to be aligned.
+ */
 static const char *declare_object(struct parser *parser, const struct type *type, const char *name)
 {
     const char *declaration = type_declare(parser->unit, type, name);
-    if (!type->asked_alignment && (type->kind != TYPE_ARRAY || type_size(type) < WIDEST_ACCESS))
-        return declaration;
     unsigned least = type->kind == TYPE_ARRAY ? WIDEST_ACCESS : 1;
+    while (least > type_size(type))
+        least /= 2;
+    if (!type->asked_alignment && least <= 1)
+        return declaration;
     return FORMAT("%s __attribute__((aligned(%u)))", declaration,
                   (unsigned)max_u64(type_alignment(type), least));
 }

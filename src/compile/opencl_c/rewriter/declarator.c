@@ -108,6 +108,10 @@ static void parse_derivations(struct parser *parser, struct declared *declared)
         struct type *pointer =
             type_derive(parser->unit, parser->next++, TYPE_POINTER, declared->type, 0);
         pointer->qualifiers = parse_qualifiers(parser, &declared->attributes);
+        /* It would let the compiler keep a value across a barrier while another item writes it. */
+        if (parser->shares_memory &&
+            !(declared->type->qualifiers & (QUALIFIER_CONST | SPACE_CONSTANT)))
+            pointer->qualifiers &= ~(unsigned)QUALIFIER_RESTRICT;
         declared->type = pointer;
     }
     if (!opens_inner_declarator(parser->next)) {

@@ -39,6 +39,11 @@ struct expression *expression_new(struct parser *parser, const struct token *at,
                                   const struct type *type, struct text text);
 struct expression *expression_integer(struct parser *parser, const struct token *at,
                                       const struct type *type, uint64_t value);
+/* Makes an unaligned vector or half refer to an aligned copy. */
+void stage_if_unaligned(struct parser *parser, struct expression *object);
+/* Gives the result of `change`, which writes to `target`, a result of as_target(). */
+struct expression *finish_change(struct parser *parser, const struct expression *target,
+                                 struct text change);
 /* Makes it a value: an array becomes a pointer, and qualifiers go. */
 struct expression *as_value(struct parser *parser, struct expression *expression);
 /* Makes it a value with its C type even where C++ has bool, for an overload or a template. */
@@ -56,6 +61,11 @@ const struct type *promoted_type(const struct type *type);
 const struct type *common_type(const struct type *a, const struct type *b);
 /* Of a comparison between values of the type. */
 const struct type *truth_type(struct parser *parser, const struct type *type);
+
+static inline bool is_unaligned_array(const struct expression *expression)
+{
+    return expression->is_unaligned && expression->type->kind == TYPE_ARRAY;
+}
 
 /* value.c: as much of constant expressions as sizes, labels and attributes need */
 struct value value_convert(struct value value, const struct type *from, const struct type *to);

@@ -221,11 +221,17 @@ static void parse_into(struct parser *parser, const struct type *type, struct no
     parser_expect(parser, "}");
 }
 
+/* NVRTC does not take empty braces for a constant if they stand for a vector or a half. */
+static struct text write_zero(struct parser *parser, const struct type *type)
+{
+    return type_is_class(type) ? COMPOSE("((%s)0)", type->name) : COMPOSE("{}");
+}
+
 static struct text write_node(struct parser *parser, const struct type *type,
                               const struct node *node)
 {
     if (!node || (!node->whole.first && !node->parts.count))
-        return COMPOSE("{}");
+        return write_zero(parser, type);
     if (node->whole.first)
         return node->whole;
     if (type->record && type->record->is_union) {

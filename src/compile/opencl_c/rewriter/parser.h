@@ -121,6 +121,9 @@ struct expression {
     bool is_lvalue;
     bool is_launch_index; /* an id or a size, straight from a work-item function */
     bool is_truth;        /* an int in C that is a bool in C++ */
+    bool may_be_narrow;   /* promoted in C, but perhaps not in C++ */
+    bool is_unaligned;    /* in a packed struct, at less than its type's alignment */
+    bool is_staged;       /* such an object's aligned copy, or a part of that */
 };
 
 /* What belongs to the function being read. */
@@ -138,6 +141,7 @@ struct parser {
     struct unit *unit;
     const struct options *options;
     bool relocatable;
+    bool shares_memory; /* work-items may read what others have written */
     const struct token *next;
 
     ARRAY_OF(struct symbol *) symbols; /* of the open scopes, outermost first */

@@ -143,6 +143,7 @@ static struct expression *subscript(struct parser *parser, struct expression *ba
     as_value(parser, index);
     if (type_may_be_vector(base->type))
         return vector_subscript(parser, base, index);
+    bool is_unaligned = is_unaligned_array(base);
     const struct expression *pointer =
         as_value(parser, base)->type->kind == TYPE_POINTER ? base : index;
     if (pointer->type->kind != TYPE_POINTER)
@@ -150,10 +151,25 @@ static struct expression *subscript(struct parser *parser, struct expression *ba
     struct expression *element = expression_new(parser, base->at, pointer->type->target,
                                                 COMPOSE("%t[%t]", base->text, index->text));
     element->is_lvalue = true;
+    element->is_unaligned = is_unaligned;
     element->address.known = pointer == base && base->value.known && index->value.known;
     element->address.integer =
         base->value.integer + index->value.integer * type_size(element->type);
     return element;
+}
+
+static void enter_member(struct parser *parser, struct expression *object,
+                         const struct field *member)
+{
+    bool starts_unaligned =
+        !object->is_unaligned &&
+        (object->type->record->alignment | member->offset) % type_alignment(member->type) != 0;
+    if (starts_unaligned && !object->is_lvalue)
+        object->text = COMPOSE("__in_memory(%t)", object->text);
+    object->is_unaligned |= starts_unaligned;
+    object->text = COMPOSE("%t.%s", object->text, member->cxx_name);
+    object->type = type_qualify(parser->unit, member->type, object->type->qualifiers);
+    object->address.integer += member->offset;
 }
 
 struct expression *select_member(struct parser *parser, struct expression *object,
@@ -168,20 +184,20 @@ struct expression *select_member(struct parser *parser, struct expression *objec
         member = record_find(object->type->record, name->word);
         if (!member)
             FAIL(name, "there is no member named '%s'", name->word->text);
-        object->text = COMPOSE("%t.%s", object->text, member->cxx_name);
-        object->type = type_qualify(parser->unit, member->type, object->type->qualifiers);
-        object->address.integer += member->offset;
+        enter_member(parser, object, member);
     }
     return object;
 }
 
 static struct expression *follow_arrow(struct parser *parser, struct expression *pointer)
 {
+    bool is_unaligned = is_unaligned_array(pointer);
     if (as_value(parser, pointer)->type->kind != TYPE_POINTER)
         FAIL(parser->next - 1, "'->' needs a pointer");
     struct expression *object =
         expression_new(parser, pointer->at, pointer->type->target, COMPOSE("(*%t)", pointer->text));
     object->is_lvalue = true;
+    object->is_unaligned = is_unaligned;
     object->address = pointer->value;
     return object;
 }
@@ -189,7 +205,6 @@ static struct expression *follow_arrow(struct parser *parser, struct expression 
 struct expression *step_by_one(struct parser *parser, struct expression *target,
                                const struct token *operation, bool is_prefix)
 {
-    bool has_components = target->selection && target->type->kind == TYPE_VECTOR;
     const struct type *type = as_target(parser, target)->type;
     const char *symbol = operation->word->text;
     struct text text;
@@ -199,9 +214,7 @@ struct expression *step_by_one(struct parser *parser, struct expression *target,
     else
         text = is_prefix ? COMPOSE("%s%t", symbol, target->text)
                          : COMPOSE("%t%s", target->text, symbol);
-    if (has_components)
-        text = COMPOSE("((%s)(%t))", type->name, text);
-    return expression_new(parser, target->at, type, text);
+    return finish_change(parser, target, text);
 }
 
 struct expression *parse_postfix(struct parser *parser, struct expression *operand)

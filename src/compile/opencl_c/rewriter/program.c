@@ -38,6 +38,19 @@ static struct text write_head(struct parser *parser, const struct function *func
                    type_declare(parser->unit, declared->type->target, call));
 }
 
+static bool orders_memory(const struct token *token)
+{
+    static const char *const names[] = {
+        "barrier",        "work_group_barrier", "sub_group_barrier", "mem_fence",
+        "read_mem_fence", "write_mem_fence",    "wait_group_events",
+    };
+    for (; token->kind != TOKEN_END; token++)
+        for (size_t i = 0; token->kind == TOKEN_IDENTIFIER && i < COUNT_OF(names); i++)
+            if (token_is(token, names[i]))
+                return true;
+    return false;
+}
+
 void program_rewrite(struct unit *unit, const struct translate_request *request,
                      const struct options *options, const struct token *tokens,
                      struct program *program)
@@ -45,6 +58,7 @@ void program_rewrite(struct unit *unit, const struct translate_request *request,
     struct parser *parser = NEW(unit, struct parser);
     *parser = (struct parser){.unit = unit, .options = options, .next = tokens};
     parser->relocatable = request->relocatable;
+    parser->shares_memory = request->relocatable || orders_memory(tokens);
     parse_program(parser);
 
     struct text prototypes = {0}, definitions = {0};

@@ -19,6 +19,39 @@ template <class T> __device__ __forceinline__ T &__steady(volatile T &object)
     return const_cast<T &>(object);
 }
 
+/* An aligned copy of a member of a packed struct, which lasts until the end of the statement. Only
+ * the bytes that have changed go back, so it serves for reading and for writing components. */
+template <class T, class Byte> struct __staged {
+    Byte *place;
+    T before, value;
+
+    __device__ __forceinline__ __staged(const volatile void *member) : place((Byte *)member)
+    {
+        __CL_UNROLL
+        for (unsigned i = 0; i < sizeof(T); i++)
+            ((char *)&before)[i] = ((char *)&value)[i] = place[i];
+    }
+
+    __device__ __forceinline__ ~__staged()
+    {
+        __CL_UNROLL
+        for (unsigned i = 0; i < sizeof(T); i++)
+            if (((char *)&value)[i] != ((char *)&before)[i])
+                place[i] = ((char *)&value)[i];
+    }
+
+    __device__ __forceinline__ T &get()
+    {
+        return value;
+    }
+};
+
+/* Lets the address of a temporary's member be taken. */
+template <class T> __device__ __forceinline__ const T &__in_memory(const T &object)
+{
+    return object;
+}
+
 /* Arithmetic in place on a void pointer, and ++ and -- on a bool. */
 template <class T>
 __device__ __forceinline__ T *__advance(T *&pointer, long step, bool after = false)

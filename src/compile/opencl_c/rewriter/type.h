@@ -121,6 +121,12 @@ static inline bool type_may_be_vector(const struct type *type)
     return type->kind == TYPE_VECTOR || type->kind == TYPE_SOME_VALUE;
 }
 
+/* A vector or a half, which the prelude defines as classes. */
+static inline bool type_is_class(const struct type *type)
+{
+    return type->kind == TYPE_VECTOR || (type->kind == TYPE_REAL && type->size == 2);
+}
+
 static inline bool type_is_aggregate(const struct type *type)
 {
     return type->kind == TYPE_ARRAY || type->kind == TYPE_RECORD;

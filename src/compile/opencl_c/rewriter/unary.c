@@ -59,7 +59,7 @@ static struct expression *parse_type_query(struct parser *parser)
                 COMPOSE("__CL_VEC_STEP((%s))", text_flatten(parser->unit, operand->text)));
         if (type_is_unknown(type))
             return expression_new(parser, at, type_integer(8, true),
-                                  COMPOSE("sizeof(%t)", operand->text));
+                                  COMPOSE("sizeof(%t)", as_argument(parser, operand)->text));
     }
     if (token_is(operation, "vec_step"))
         return expression_integer(parser, at, type_integer(4, false),
@@ -76,7 +76,8 @@ static struct expression *parse_type_query(struct parser *parser)
 static struct expression *take_address(struct parser *parser, const struct token *at,
                                        struct expression *object)
 {
-    if (!object->is_lvalue || (object->selection && object->type->kind == TYPE_VECTOR))
+    if (!object->is_lvalue || object->is_staged ||
+        (object->selection && object->type->kind == TYPE_VECTOR))
         FAIL(at, "this expression has no address");
     const struct type *type = type_derive(parser->unit, at, TYPE_POINTER, object->type, 0);
     /* The object may have lost its `const` in C++. */
@@ -92,12 +93,14 @@ static struct expression *take_address(struct parser *parser, const struct token
 static struct expression *dereference(struct parser *parser, const struct token *at,
                                       struct expression *pointer)
 {
+    bool is_unaligned = is_unaligned_array(pointer);
     if (as_value(parser, pointer)->type->kind != TYPE_POINTER)
         FAIL(at, "'*' needs a pointer");
     struct expression *object =
         expression_new(parser, at, pointer->type->target,
                        COMPOSE("%t%t", text_at(parser->unit, at, "*"), pointer->text));
     object->is_lvalue = true;
+    object->is_unaligned = is_unaligned;
     object->address = pointer->value;
     return object;
 }

@@ -127,6 +127,7 @@ static struct expression *apply(struct parser *parser, struct expression *vector
 struct expression *vector_select(struct parser *parser, struct expression *vector,
                                  const struct token *name)
 {
+    stage_if_unaligned(parser, vector);
     struct selection *selection = NEW(parser->unit, struct selection);
     selection->name = name->word->text;
     if (!read_half(selection, vector->type->length) &&
@@ -152,6 +153,7 @@ struct expression *vector_subscript(struct parser *parser, struct expression *ve
     struct expression *component = expression_new(
         parser, vector->at, type, COMPOSE("%t[%t]", as_value(parser, vector)->text, index->text));
     component->is_lvalue = is_lvalue;
+    component->is_staged = vector->is_staged;
     return component;
 }
 
