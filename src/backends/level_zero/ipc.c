@@ -4,6 +4,7 @@
 #include "backends/level_zero/ipc.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -20,17 +21,28 @@ _Static_assert(sizeof(struct token) <= FENCE_TOKEN_SIZE &&
                    sizeof(struct token) <= NATIVE_MEMORY_HANDLE_SIZE,
                "a token must fit its carriers");
 
-/* The caller closes `token->handle.file`. */
-static gpc_status receive(const void *bytes, struct token *token)
+/* Gives a copy that has another number than the original. Given the same number, Intel's newer
+ * drivers would make a copy of their own. */
+static int copy_file(pid_t exporter, int original, int *cause)
 {
-    memcpy(token, bytes, sizeof *token);
-    int process = (int)syscall(SYS_pidfd_open, token->exporter, 0);
-    int file = process < 0 ? -1 : (int)syscall(SYS_pidfd_getfd, process, token->handle.file, 0);
-    int cause = errno;
+    int process = (int)syscall(SYS_pidfd_open, exporter, 0);
+    int first = process < 0 ? -1 : (int)syscall(SYS_pidfd_getfd, process, original, 0);
+    int file = first >= 0 && first == original ? fcntl(first, F_DUPFD_CLOEXEC, 0) : first;
+    *cause = errno;
+    if (file != first)
+        close(first);
     if (process >= 0)
         close(process);
-    token->handle.file = file;
-    if (file >= 0)
+    return file;
+}
+
+/* `token->handle.file` becomes the caller's. */
+static gpc_status receive(const void *bytes, struct token *token)
+{
+    int cause;
+    memcpy(token, bytes, sizeof *token);
+    token->handle.file = copy_file(token->exporter, token->handle.file, &cause);
+    if (token->handle.file >= 0)
         return GPC_OK;
     if (cause == EPERM)
         return error_set(GPC_ERROR_UNSUPPORTED,
@@ -80,10 +92,9 @@ gpc_status level_zero_import_token(struct native_device *device, const void *byt
     struct native_fence *fence;
     TRY(level_zero_fence_create(device, 0, &fence));
     gpc_status status = receive(bytes, &token);
-    if (status == GPC_OK) {
+    /* Intel's driver closes a pool's descriptor, unlike memory's, and may even if it fails. */
+    if (status == GPC_OK)
         status = level_zero_event_share(device->context->handle, &token.handle.pool, &fence->event);
-        close(token.handle.file);
-    }
     if (status != GPC_OK)
         level_zero_fence_destroy(fence);
     else

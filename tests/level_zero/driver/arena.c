@@ -52,12 +52,23 @@ void pages_export(const struct pages *pages, char *handle)
     memcpy(handle, &contents, sizeof contents);
 }
 
+static bool is_arena(int file)
+{
+    return lseek(file, 0, SEEK_END) == ARENA_SIZE;
+}
+
 bool pages_import(struct pages *pages, const char *handle)
 {
     struct ipc_handle contents;
     memcpy(&contents, handle, sizeof contents);
     *pages = (struct pages){.offset = contents.offset, .size = contents.size, .imported = true};
-    return lseek(contents.file, 0, SEEK_END) == ARENA_SIZE && map(pages, contents.file);
+    return is_arena(contents.file) && map(pages, contents.file);
+}
+
+void pages_close_file(int file)
+{
+    REQUIRE(is_arena(file), "the driver's file descriptor was closed by someone else");
+    close(file);
 }
 
 void pages_free(const struct pages *pages)

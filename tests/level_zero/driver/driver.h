@@ -127,6 +127,7 @@ struct pages {
 bool pages_allocate(struct pages *pages, size_t size);
 void pages_export(const struct pages *pages, char *handle);
 bool pages_import(struct pages *pages, const char *handle);
+void pages_close_file(int file);
 void pages_free(const struct pages *pages);
 
 /* memory.c */

@@ -2,12 +2,14 @@
 #include "engine.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 struct event_pool {
     struct object object;
     struct pages pages;
     ze_event_pool_flags_t flags;
     uint32_t count;
+    int file; /* of an imported pool, which owns it as Intel's does */
 };
 
 static ze_event_pool_handle_t create_pool(ze_context_handle_t context, const struct pages *pages,
@@ -25,6 +27,8 @@ static void destroy_pool(ze_event_pool_handle_t handle, bool imported)
 {
     struct event_pool *pool = object_retire(handle, OBJECT_EVENT_POOL);
     REQUIRE(pool->pages.imported == imported, "an IPC pool is closed, and any other destroyed");
+    if (imported)
+        pages_close_file(pool->file);
     pages_free(&pool->pages);
     free(pool);
 }
@@ -72,6 +76,8 @@ ze_result_t zeEventPoolOpenIpcHandle(ze_context_handle_t context, ze_ipc_event_p
         return ZE_RESULT_ERROR_INVALID_ARGUMENT;
     *out = create_pool(context, &pages, ZE_EVENT_POOL_FLAG_IPC | ZE_EVENT_POOL_FLAG_HOST_VISIBLE,
                        (uint32_t)(pages.size / sizeof(struct event_state)));
+    struct event_pool *pool = object_find(*out);
+    memcpy(&pool->file, handle.data, sizeof pool->file);
     return ZE_RESULT_SUCCESS;
 }
 
