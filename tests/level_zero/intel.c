@@ -2,6 +2,7 @@
  * commands, and returns its real errors, but it runs nothing. */
 #include "scenario.h"
 
+#include <malloc.h>
 #include <string.h>
 
 static const char source[] =
@@ -173,6 +174,25 @@ static void images_of_every_format_are_kernel_arguments(void **state)
     gpc_sampler_release(sampler);
 }
 
+static size_t heap_after_fills(void *memory)
+{
+    for (int i = 0; i < 200; i++) {
+        assert_ok(gpc_enqueue_fill(fixture.queue, memory, "abcd", 4, 1000, NULL, NULL));
+        assert_ok(gpc_queue_finish(fixture.queue));
+    }
+    return mallinfo2().uordblks;
+}
+
+/* A pattern that the driver keeps takes 9 KiB. */
+static void fills_leave_nothing_behind(void **state)
+{
+    void *memory;
+    assert_ok(gpc_alloc(fixture.device, GPC_MEMORY_DEVICE, 1000, &memory));
+    size_t before = heap_after_fills(memory);
+    assert_in_range(heap_after_fills(memory), 0, before + (512 << 10));
+    assert_ok(gpc_free(fixture.context, memory));
+}
+
 static void too_much_memory_is_refused(void **state)
 {
     void *pointer;
@@ -191,6 +211,7 @@ int main(int argc, char **argv)
         TEST(a_variable_is_found_by_name),
         TEST(modules_link_and_a_missing_function_is_named),
         TEST(images_of_every_format_are_kernel_arguments),
+        TEST(fills_leave_nothing_behind),
         TEST(too_much_memory_is_refused),
     };
     return RUN_TESTS(tests, argc, argv);

@@ -9,6 +9,7 @@
 enum {
     COUNT = 64,
     BYTES = COUNT * sizeof(uint32_t),
+    ONES = 0x01010101, /* the driver fills with equal bytes, and a kernel with any others */
 };
 
 static void fill(gpc_queue *queue, void *values, uint32_t value, gpc_event **done)
@@ -28,12 +29,12 @@ static void commands_of_a_queue_run_in_order(void **state)
     void *values = test_alloc(GPC_MEMORY_DEVICE, BYTES);
     void *copy = test_alloc(GPC_MEMORY_DEVICE, BYTES);
     pause_devices();
-    fill(fixture.queue, values, 1, NULL);
+    fill(fixture.queue, values, ONES, NULL);
     step(fixture.queue, values, 2, NULL, test_event());
     step(fixture.queue, values, 5, NULL, NULL);
     assert_ok(gpc_enqueue_copy(fixture.queue, copy, values, BYTES, NULL, NULL));
     resume_devices();
-    assert_words(copy, COUNT, after_step(after_step(1, 2), 5));
+    assert_words(copy, COUNT, after_step(after_step(ONES, 2), 5));
 }
 
 static void a_wait_keeps_earlier_commands_ahead(void **state)
@@ -47,10 +48,10 @@ static void a_wait_keeps_earlier_commands_ahead(void **state)
     assert_ok(gpc_event_get_native(*filled, &native));
     MUST(zeEventHostSynchronize(native, UINT64_MAX));
     pause_devices();
-    fill(fixture.queue, values, 1, NULL);
+    fill(fixture.queue, values, ONES, NULL);
     step(fixture.queue, values, 2, GPC_AFTER(*filled), NULL);
     resume_devices();
-    assert_words(values, COUNT, after_step(1, 2));
+    assert_words(values, COUNT, after_step(ONES, 2));
 }
 
 static void an_awaited_event_may_be_released_at_once(void **state)
@@ -141,10 +142,10 @@ static void a_graph_replays_as_one_command_list(void **state)
     gpc_graph *graph = record_two_steps(values);
     for (uint32_t i = 0; i < 3; i++) {
         pause_devices();
-        fill(fixture.queue, values, i, NULL);
+        fill(fixture.queue, values, i * ONES, NULL);
         assert_ok(gpc_enqueue_graph(fixture.queue, graph, NULL, NULL));
         resume_devices();
-        assert_words(values, COUNT, after_step(after_step(i, 2), 5));
+        assert_words(values, COUNT, after_step(after_step(i * ONES, 2), 5));
     }
     assert_int_equal(driver->calls_to("zeCommandListAppendLaunchKernel") - launches, 2);
     assert_int_equal(driver->calls_to("zeCommandQueueExecuteCommandLists") - executions, 3);

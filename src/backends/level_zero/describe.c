@@ -24,7 +24,6 @@ static gpc_status read_groups(ze_device_handle_t device, struct device_facts *fa
         struct engine_group group = {
             .ordinal = i,
             .queue_count = groups[i].numQueues,
-            .max_fill_pattern = groups[i].maxMemoryFillPatternSize,
             .cooperative = flags & ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COOPERATIVE_KERNELS,
         };
         if (!group.queue_count || !(flags & ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COPY))

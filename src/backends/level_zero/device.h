@@ -19,7 +19,6 @@ struct shared_context {
 /* A command queue group. A device with no copy engines has 0 queues in that one. */
 struct engine_group {
     uint32_t ordinal, queue_count;
-    size_t max_fill_pattern;
     bool cooperative;
 };
 

@@ -1,14 +1,12 @@
 #include "backends/level_zero/memory.h"
 
-/* Intel's driver takes a pattern of any size, and stages a large one in memory of its own. */
-#define MAX_FILL_PATTERN 128
-
 void level_zero_memory_traits(struct native_device *device, struct memory_traits *traits)
 {
+    (void)device;
     traits->image_device_copies = true;
-    traits->max_fill_pattern = MAX_FILL_PATTERN;
-    while (traits->max_fill_pattern > max_u64(device->facts.compute_group.max_fill_pattern, 1))
-        traits->max_fill_pattern /= 2;
+    /* Intel's driver puts each longer pattern in an allocation, which it may keep for as long as
+     * the list lives. */
+    traits->max_fill_pattern = 1;
 }
 
 gpc_status level_zero_alloc(struct native_device *device, gpc_memory_kind kind, uint64_t flags,
