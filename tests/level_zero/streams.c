@@ -101,6 +101,17 @@ static void a_launch_without_an_event_makes_none(void **state)
     assert_int_equal(driver->calls_to("zeCommandListAppendBarrier") - barriers, in_order ? 0 : 20);
 }
 
+/* Which is when Intel's driver prints for kernels. */
+static void finishing_a_queue_waits_for_its_list(void **state)
+{
+    if (strstr(fixture.info.driver_version, "API 1.3)"))
+        test_skip("API 1.3 cannot wait for a list");
+    step(fixture.queue, test_alloc(GPC_MEMORY_DEVICE, BYTES), 0, NULL, NULL);
+    uint64_t before = test_driver()->calls_to("zeCommandListHostSynchronize");
+    assert_ok(gpc_queue_finish(fixture.queue));
+    assert_int_equal(test_driver()->calls_to("zeCommandListHostSynchronize") - before, 1);
+}
+
 static void out_of_order_copies_use_a_copy_engine(void **state)
 {
     void *values = test_alloc(GPC_MEMORY_DEVICE, 1 << 20);
@@ -227,6 +238,7 @@ int main(int argc, char **argv)
         TEST(an_awaited_event_may_be_released_at_once),
         TEST(native_events_are_recycled),
         TEST(a_launch_without_an_event_makes_none),
+        TEST(finishing_a_queue_waits_for_its_list),
         TEST(out_of_order_copies_use_a_copy_engine),
         TEST(a_graph_replays_as_one_command_list),
         TEST(a_graph_replays_while_its_list_still_runs),

@@ -8,6 +8,9 @@
 #include <level_zero/loader/ze_loader.h>
 #include <level_zero/ze_api.h>
 
+/* A newer loader has this, whichever headers the library was built with. */
+ze_result_t zeCommandListHostSynchronize(ze_command_list_handle_t list, uint64_t timeout);
+
 #define LEVEL_ZERO_SYMBOLS(REQUIRED, OPTIONAL)                                                     \
     REQUIRED(zeCommandListAppendBarrier)                                                           \
     REQUIRED(zeCommandListAppendImageCopyFromMemory)                                               \
@@ -89,6 +92,7 @@
     REQUIRED(zeSamplerCreate)                                                                      \
     REQUIRED(zeSamplerDestroy)                                                                     \
     OPTIONAL(zelLoaderTranslateHandle)                                                             \
+    OPTIONAL(zeCommandListHostSynchronize)                                                         \
     OPTIONAL(zeDevicePciGetPropertiesExt)                                                          \
     OPTIONAL(zeKernelSetGlobalOffsetExp)
 

@@ -5,7 +5,6 @@
 
 enum {
     BLOCK_EVENTS = 128,
-    LINGER_NS = 1000 * 1000,
     FIRST_SLEEP_NS = 10 * 1000,
     LONGEST_SLEEP_NS = 1000 * 1000,
 };

@@ -12,6 +12,9 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
+/* About as long as an idle device takes to pass a barrier. */
+#define LINGER_NS 1000000
+
 enum event_origin {
     EVENT_PLAIN, /* these two return to their store */
     EVENT_TIMED,
@@ -66,7 +69,7 @@ void level_zero_event_release(struct event *event);
 
 /* Sets no error. */
 bool level_zero_event_is_complete(struct event *event);
-/* Waits for about as long as an idle device takes to pass a barrier. */
+/* Waits for at most LINGER_NS. */
 void level_zero_event_linger(struct event *event);
 gpc_status level_zero_event_query(struct event *event);
 gpc_status level_zero_event_wait(struct event *event, bool blocking);

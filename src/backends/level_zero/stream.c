@@ -255,6 +255,16 @@ void *level_zero_stream_get_native(struct native_stream *stream)
     return stream->list;
 }
 
+/* Intel's driver prints what kernels have printed only when their list is waited for. It takes no
+ * lock for that, so the stream's is held, and a list that has more work is left until next time. A
+ * driver that lacks the call refuses it. */
+static void flush_output(struct native_stream *stream)
+{
+    if (ze.zeCommandListHostSynchronize && list_is_empty(&stream->signals) &&
+        !stream->has_unsignalled)
+        ze.zeCommandListHostSynchronize(stream->list, LINGER_NS);
+}
+
 gpc_status level_zero_stream_finish(struct native_stream *stream)
 {
     struct event *event;
@@ -268,6 +278,7 @@ gpc_status level_zero_stream_finish(struct native_stream *stream)
     /* An event of the application's that was awaited is let go now, before its pool may be. */
     pthread_mutex_lock(&stream->lock);
     forget_complete_signals(stream);
+    flush_output(stream);
     pthread_mutex_unlock(&stream->lock);
     return status;
 }

@@ -121,6 +121,17 @@ ze_result_t zeCommandListDestroy(ze_command_list_handle_t handle)
     return ZE_RESULT_SUCCESS;
 }
 
+#ifdef LEVEL_ZERO_HAS_IN_ORDER_LISTS
+/* Intel's driver changes the list in this call, so it is claimed. */
+ze_result_t zeCommandListHostSynchronize(ze_command_list_handle_t handle, uint64_t timeout)
+{
+    ENTER(CANNOT_FAIL);
+    struct command_list *list = object_claim(handle, OBJECT_LIST);
+    REQUIRE(list->immediate, "the command list is not immediate");
+    return engine_synchronize(&list->engine, timeout);
+}
+#endif
+
 ze_result_t zeCommandListAppendBarrier(ze_command_list_handle_t list, EVENT_PARAMETERS)
 {
     ENTER(FAILS_IF_LOST);

@@ -85,6 +85,10 @@ ze_result_t zeGetCommandListProcAddrTable(ze_api_version_t version,
     SET(CommandList, Create);
     SET(CommandList, CreateImmediate);
     SET(CommandList, Destroy);
+#ifdef LEVEL_ZERO_HAS_IN_ORDER_LISTS
+    if (version >= ZE_API_VERSION_1_6 && setting("ZE_TEST_API_MINOR", 3) >= 6)
+        SET(CommandList, HostSynchronize);
+#endif
     return ZE_RESULT_SUCCESS;
 }
 
