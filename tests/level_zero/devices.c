@@ -184,6 +184,23 @@ static void ids_past_32_bits_are_refused(void **state)
         gpc_enqueue_launch(fixture.queue, kernel, &range, GPC_ARGS(values, 1u), NULL, NULL));
 }
 
+static void a_cooperative_launch_has_as_many_groups_as_fit(void **state)
+{
+    gpc_kernel *kernel = test_kernel(step_source, "step_once");
+    gpc_occupancy_info fit = GPC_OCCUPANCY_INFO();
+    assert_ok(gpc_kernel_query_occupancy(kernel, 16, 0, &fit));
+    gpc_range range = {1, GPC_RANGE_COOPERATIVE, .size = {16 * fit.groups}, .group = {16}};
+    uint32_t *words = test_alloc(GPC_MEMORY_DEVICE, range.size[0] * sizeof *words);
+    uint64_t before = test_driver()->calls_to("zeCommandListAppendLaunchCooperativeKernel");
+    assert_ok(gpc_enqueue_launch(fixture.queue, kernel, &range, GPC_ARGS(words, 2u), NULL, NULL));
+    assert_words(words, range.size[0], after_step(TEST_POISON * 0x01010101u, 2));
+    assert_int_equal(test_driver()->calls_to("zeCommandListAppendLaunchCooperativeKernel"),
+                     before + 1);
+    range.size[0] += 16;
+    assert_status(GPC_ERROR_LIMIT, gpc_enqueue_launch(fixture.queue, kernel, &range,
+                                                      GPC_ARGS(words, 2u), NULL, NULL));
+}
+
 int main(int argc, char **argv)
 {
     const char *child = test_child_name(argc, argv);
@@ -201,6 +218,7 @@ int main(int argc, char **argv)
         TEST(tiles_are_devices),
         TEST(rows_may_be_more_than_4_gib_apart),
         TEST(ids_past_32_bits_are_refused),
+        TEST(a_cooperative_launch_has_as_many_groups_as_fit),
     };
     return RUN_TESTS(tests, argc, argv);
 }

@@ -2,6 +2,8 @@
  * commands, and returns its real errors, but it runs nothing. */
 #include "scenario.h"
 
+#include "sub_groups.cl.h"
+
 #include <malloc.h>
 #include <string.h>
 
@@ -174,6 +176,12 @@ static void images_of_every_format_are_kernel_arguments(void **state)
     gpc_sampler_release(sampler);
 }
 
+/* The test driver has no sub-groups, so nothing else compiles these for Intel. */
+static void the_sub_group_functions_build(void **state)
+{
+    create_kernel(create_module(&GPC_MODULE_DESC(.code = embedded_sub_groups_cl)), "collect");
+}
+
 static size_t heap_after_fills(void *memory)
 {
     for (int i = 0; i < 200; i++) {
@@ -211,6 +219,7 @@ int main(int argc, char **argv)
         TEST(a_variable_is_found_by_name),
         TEST(modules_link_and_a_missing_function_is_named),
         TEST(images_of_every_format_are_kernel_arguments),
+        TEST(the_sub_group_functions_build),
         TEST(fills_leave_nothing_behind),
         TEST(too_much_memory_is_refused),
     };

@@ -127,14 +127,15 @@ intel_families = {
   'dg2': {'HardwareInfoOverride': '8x4x16'},
   'pvc': {'HardwareInfoOverride': '8x8x8'},
 }
-intel = {'name': 'intel', 'program': executable('intel', 'intel.c', dependencies: ze_harness)}
+intel_sources = ['intel.c', embed.process('../builtins/sub_groups.cl')]
+intel = {'name': 'intel', 'program': executable('intel', intel_sources, dependencies: ze_harness)}
 intel_runs = []
 foreach family, _ : intel_families
   intel_runs += intel + {'family': family}
 endforeach
 # The conformance programs that need nothing to be executed.
 foreach entry : conformance_programs
-  if entry['name'] in ['core-selector', 'memory-pools']
+  if entry['name'] in ['core-selector', 'events-diagnostics', 'memory-pools']
     intel_runs += entry + {'family': 'tgllp'}
   endif
 endforeach
