@@ -1,4 +1,4 @@
-/* Intel GPUs, through the oneAPI Level Zero loader. The API cannot register host memory, tell how
+/* Intel GPUs, through the oneAPI Level Zero loader. API 1.3 cannot register host memory, tell how
  * much memory is free, change a limit or patch a recorded launch, so those slots are empty. */
 #include "backends/level_zero/graph.h"
 #include "backends/level_zero/image.h"
