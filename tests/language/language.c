@@ -118,6 +118,7 @@ int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         CASE(scalars),
+        CASE(gnu_built_ins),
         CASE(vector_literals),
         CASE(vector_components),
         CASE(vector_operators),

@@ -61,7 +61,7 @@ static void reads_files_as_editors_save_them(void **state)
         {"\xef\xbb\xbf#define A 1\nA", "1"},
         {"#define A 1 \\\r\n 2\r\nA __LINE__\r\n", "1 2 3"},
         {"#define A 1\rA __LINE__\r", "1 2"},
-        {"// gr\xc3\xb6\xc3\x9f \xe9\xff\n/* \x95\x5c */ a\xc2\xa0+\fb\x1a", "a + b"},
+        {"// gr\xc3\xb6\xc3\x9f \xe9\xff\n/* \x95\x5c */ a\xc2\xa0+\xe3\x80\x80\fb\x1a", "a + b"},
         {"#if 0\nit's \" not C @\n#endif // no newline", ""},
         {"", ""},
     };

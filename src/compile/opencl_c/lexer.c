@@ -93,12 +93,13 @@ static bool comes_next(const struct lexer *lexer, const char *text)
     return true;
 }
 
-/* Web pages and concatenated files leave no-break spaces and byte-order marks in sources. */
+/* Web pages, East Asian keyboards and concatenated files leave no-break spaces, ideographic spaces
+ * and byte-order marks in sources. */
 static size_t unicode_space_length(const struct lexer *lexer)
 {
     if (comes_next(lexer, "\xc2\xa0"))
         return 2;
-    return comes_next(lexer, "\xef\xbb\xbf") ? 3 : 0;
+    return comes_next(lexer, "\xe3\x80\x80") || comes_next(lexer, "\xef\xbb\xbf") ? 3 : 0;
 }
 
 static void skip_block_comment(struct lexer *lexer)

@@ -12,3 +12,9 @@
 constexpr struct {
     unsigned x, y, z;
 } threadIdx = {}, blockIdx = {}, blockDim = {1, 1, 1}, gridDim = {1, 1, 1};
+
+/* The prelude's templates name these, but no case calls them. */
+int __clz(int), __clzll(long), __popc(unsigned), __popcll(unsigned long), __mulhi(int, int);
+unsigned __umulhi(unsigned, unsigned);
+long __mul64hi(long, long);
+unsigned long __umul64hi(unsigned long, unsigned long);

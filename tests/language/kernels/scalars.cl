@@ -61,3 +61,25 @@ CASE(scalars)
     int min = 9, wchar_t = 10, größe = 11;
     CHECK(class + new + this + template + and + threadIdx + warpSize + dim3 + min + wchar_t + größe == 66);
 }
+
+CASE(gnu_built_ins)
+{
+    uint word = 0x01020380 + zero, small;
+    ulong wide = 0x0102030405060700 + zero, large;
+    CHECK(__builtin_clz(word) == 7 && __builtin_ctz(word) == 7 && __builtin_popcount(word) == 5);
+    CHECK(__builtin_clzl(word) == 39 && __builtin_ctzl(wide) == 8 && __builtin_popcountl(wide) == 12);
+#ifndef __SPIR__ /* SPIR-V has no form for these. */
+    CHECK(__builtin_bswap16(word) == 0x8003 && __builtin_bswap32(word) == 0x80030201);
+    CHECK(__builtin_bswap64(wide) == 0x0007060504030201);
+    CHECK(__builtin_uadd_overflow(word, -word, &small) && !small && !__builtin_uadd_overflow(word, 0, &small));
+    CHECK(__builtin_usub_overflow(1, word, &small) && small == 1 - word && !__builtin_usub_overflow(word, 0, &small));
+    CHECK(__builtin_umul_overflow(word, 256, &small) && small == word << 8 && !__builtin_umul_overflow(word, 128, &small));
+    CHECK(__builtin_uaddl_overflow(wide, -1, &large) && large == wide - 1);
+    CHECK(!__builtin_usubl_overflow(wide, 1, &large) && large == wide - 1);
+    CHECK(__builtin_umull_overflow(wide, 256, &large) && large == wide << 8);
+#endif
+    uchar bytes[4];
+    __builtin_memcpy(bytes, &word, sizeof word);
+    __builtin_memset(bytes + 1, 9, 2);
+    CHECK(bytes[0] == 0x80 && bytes[2] == 9 && bytes[3] == 1);
+}

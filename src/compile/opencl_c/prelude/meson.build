@@ -9,6 +9,7 @@ prelude_files = files(
   'generic.hpp',
   'relational.hpp',
   'integer.hpp',
+  'gnu.hpp',
   'math.hpp',
   'geometric.hpp',
   'convert.hpp',
