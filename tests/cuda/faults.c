@@ -59,6 +59,15 @@ static void each_call_may_fail_and_the_callers_device_stays_current(void **state
     assert_int_equal(stand_in_current_device(), 1);
 }
 
+static void each_call_may_fail_or_lose_the_device_under_commands_of_several_parts(void **state)
+{
+    static const CUresult results[] = {CUDA_ERROR_UNKNOWN, CUDA_ERROR_ILLEGAL_ADDRESS};
+    for (size_t i = 0; i < COUNT_OF(results); i++) {
+        injected = results[i];
+        assert_in_range(sweep(&driver_calls, take_detours), 50, 2000);
+    }
+}
+
 static void a_lost_device_fails_all_and_releases_all(void **state)
 {
     struct scenario scenario = {.dry = true};
@@ -77,6 +86,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_call_may_run_out_of_memory),
         cmocka_unit_test(each_call_may_fail_and_the_callers_device_stays_current),
+        cmocka_unit_test(each_call_may_fail_or_lose_the_device_under_commands_of_several_parts),
         cmocka_unit_test(a_lost_device_fails_all_and_releases_all),
     };
     return cmocka_run_group_tests(tests, start_backend, NULL);

@@ -55,6 +55,13 @@ static void every_kind_of_object_survives_a_failed_allocation(void **state)
     assert_true(count > 50);
 }
 
+static void commands_of_several_parts_survive_a_failed_allocation(void **state)
+{
+    unsigned count = sweep(&allocations, take_detours);
+    print_message("Failed %u allocations\n", count);
+    assert_true(count > 100);
+}
+
 static gpc_status build_and_load_a_bundle(void)
 {
     const gpc_header header = {"step.h", "#define STEP(x) ((x) + 1)"};
@@ -103,6 +110,7 @@ int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         TEST(every_kind_of_object_survives_a_failed_allocation),
+        TEST(commands_of_several_parts_survive_a_failed_allocation),
         TEST(bundles_survive_a_failed_allocation),
         TEST(translation_survives_a_failed_allocation),
     };

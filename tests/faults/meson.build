@@ -1,4 +1,8 @@
-sweep_library = static_library('sweep', files('sweep.c', 'world.c'), dependencies: fixture_dep)
+sweep_library = static_library(
+  'sweep',
+  files('detours.c', 'sweep.c', 'world.c'),
+  dependencies: fixture_dep,
+)
 
 # For a backend's suite, to fail its driver's calls with sweep.h.
 sweep_dep = declare_dependency(include_directories: '.', link_with: sweep_library)

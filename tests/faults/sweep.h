@@ -28,4 +28,8 @@ unsigned sweep_scenario(const struct fault_source *source);
 /* The same for any function that releases what it makes. */
 unsigned sweep(const struct fault_source *source, gpc_status (*run)(void));
 
+/* Such a function: staged copies, seeded fills, a buffer that a graph moves between two devices,
+ * and long wait lists, in a context of its own. It checks its results, which need no kernel. */
+gpc_status take_detours(void);
+
 #endif
