@@ -121,6 +121,22 @@ static void a_long_chain_of_held_launches_runs(void **state)
     assert_int_equal(read_word(word), count);
 }
 
+/* It would run out of time if each command looked at all the earlier ones. */
+static void many_pieces_of_one_buffer_are_held_at_once(void **state)
+{
+    size_t count = MILLION / 5;
+    gpc_buffer *buffer;
+    gpc_event *start = test_user_event();
+    assert_ok(gpc_buffer_create(fixture.context, &GPC_BUFFER_DESC(.size = count), &buffer));
+    assert_ok(
+        gpc_enqueue_buffer_fill(fixture.queue, buffer, 0, "", 1, count, GPC_AFTER(start), NULL));
+    for (size_t i = 0; i < count; i++)
+        assert_ok(gpc_enqueue_buffer_fill(fixture.queue, buffer, i, "x", 1, 1, NULL, NULL));
+    gpc_buffer_release(buffer);
+    assert_ok(gpc_event_complete(start, GPC_ERROR_IO));
+    assert_status(GPC_ERROR_IO, gpc_queue_finish(fixture.queue));
+}
+
 static void past_the_limit_of_held_commands_an_enqueue_is_refused(void **state)
 {
     if (!test_full())
@@ -145,6 +161,7 @@ int main(int argc, char **argv)
         TEST(a_long_chain_fails_on_a_small_stack),
         TEST(a_long_chain_is_released_on_a_small_stack),
         TEST(a_long_chain_of_held_launches_runs),
+        TEST(many_pieces_of_one_buffer_are_held_at_once),
         TEST(past_the_limit_of_held_commands_an_enqueue_is_refused),
     };
     return RUN_TESTS(tests, argc, argv);

@@ -22,7 +22,8 @@ static struct access access_of(const struct buffer_use *use)
     enum access_kind kind = use->access == GPC_ACCESS_READ        ? ACCESS_READ
                             : use->access == GPC_ACCESS_OVERWRITE ? ACCESS_OVERWRITE
                                                                   : ACCESS_WRITE;
-    return (struct access){{start, start + use->size}, kind, use->replica, NULL};
+    return (struct access){
+        .span = {start, start + use->size}, .kind = kind, .replica = use->replica};
 }
 
 static gpc_status check_mappings(const struct buffer_use *use)
@@ -74,7 +75,7 @@ static gpc_status migrate(struct store *store, gpc_device *device, struct access
     TRY(ledger_reserve(&store->ledger, &arrival, 1));
 
     struct event_list after = {0};
-    struct access departure = {arrival.span, ACCESS_READ, source, NULL};
+    struct access departure = {.span = arrival.span, .kind = ACCESS_READ, .replica = source};
     gpc_status status = ledger_collect(&store->ledger, &departure, &after, NULL);
     if (status == GPC_OK)
         status = enqueue(queue, &copy.command, EVENT_LIST_AFTER(&after), &arrival.event);
@@ -103,8 +104,8 @@ static gpc_status bring(struct buffer_use *use, gpc_device *device)
         uint64_t holders = ledger_find_missing(&store->ledger, use->replica, &span);
         if (!holders)
             return GPC_OK;
-        TRY(migrate(store, device, (struct access){span, ACCESS_ARRIVAL, use->replica, NULL},
-                    choose_source(store, holders, replica)));
+        struct access arrival = {.span = span, .kind = ACCESS_ARRIVAL, .replica = use->replica};
+        TRY(migrate(store, device, arrival, choose_source(store, holders, replica)));
     }
 }
 
@@ -117,7 +118,7 @@ static gpc_status prepare(const struct buffer_job *job, gpc_device *device,
     for (size_t index = 0; index < job->count; index++) {
         if (uses[index].site != SITE_MAPPED)
             TRY(check_mappings(&uses[index]));
-        ledger_tidy(&uses[index].buffer->store->ledger);
+        ledger_tidy(&uses[index].buffer->store->ledger, access_of(&uses[index]).span);
     }
     for (size_t index = 0; index < job->count; index++)
         TRY(bring(&uses[index], device));

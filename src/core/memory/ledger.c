@@ -139,27 +139,95 @@ static bool writes(const struct access *access)
     return access->kind == ACCESS_WRITE || access->kind == ACCESS_OVERWRITE;
 }
 
+/* The index of the first access whose start, or else whose reach, is past `offset`. */
+static size_t first_past(const struct ledger *ledger, uint64_t offset, bool by_start)
+{
+    size_t low = 0;
+    for (size_t high = ledger->access_count; low < high;) {
+        size_t middle = (low + high) / 2;
+        const struct access *access = &ledger->accesses[middle];
+        if ((by_start ? access->span.start : access->reach) <= offset)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+/* Indices of accesses. None outside them overlaps the span. */
+struct window {
+    size_t first, end;
+};
+
+static struct window window_on(const struct ledger *ledger, struct span span)
+{
+    return (struct window){first_past(ledger, span.start, false),
+                           first_past(ledger, span.end - 1, true)};
+}
+
+/* Moves the accesses from `from` on, so that they begin at `to`. */
+static void move_tail(struct ledger *ledger, size_t to, size_t from)
+{
+    size_t count = ledger->access_count - from;
+    memmove(&ledger->accesses[to], &ledger->accesses[from], count * sizeof(struct access));
+    ledger->access_count = to + count;
+}
+
+/* Comes after any change of the accesses from `first` on. */
+static void update_reach(struct ledger *ledger, size_t first)
+{
+    uint64_t reach = first ? ledger->accesses[first - 1].reach : 0;
+    for (size_t index = first; index < ledger->access_count; index++)
+        ledger->accesses[index].reach = reach = max_u64(reach, ledger->accesses[index].span.end);
+}
+
+static void insert(struct ledger *ledger, const struct access *access)
+{
+    size_t index = first_past(ledger, access->span.start, true);
+    move_tail(ledger, index + 1, index);
+    ledger->accesses[index] = *access;
+    event_ref(access->event);
+}
+
 static void forget(struct ledger *ledger, size_t index)
 {
     event_unref(ledger->accesses[index].event);
-    ledger->accesses[index] = ledger->accesses[--ledger->access_count];
+    move_tail(ledger, index, index + 1);
 }
 
-void ledger_tidy(struct ledger *ledger)
+/* Gives whether nothing more is to be remembered of the access. */
+static bool settle(struct ledger *ledger, const struct access *access)
+{
+    if (!event_has_ended(access->event))
+        return false;
+    if (!event_failure(access->event) || access->kind == ACCESS_READ)
+        return true;
+    if (writes(access) || !reserve_segments(ledger, 1))
+        return false;
+    /* The bytes never arrived, and are still where they were to come from. */
+    set_holders(ledger, access->span, ~(UINT64_C(1) << access->replica), 0);
+    return true;
+}
+
+void ledger_tidy(struct ledger *ledger, struct span span)
 {
     ledger->promised = 0;
-    for (size_t index = ledger->access_count; index-- > 0;) {
-        const struct access *access = &ledger->accesses[index];
-        if (!event_has_ended(access->event))
-            continue;
-        if (event_failure(access->event) && access->kind != ACCESS_READ) {
-            if (writes(access) || !reserve_segments(ledger, 1))
-                continue;
-            /* The bytes never arrived, and are still where they were to come from. */
-            set_holders(ledger, access->span, ~(UINT64_C(1) << access->replica), 0);
-        }
-        forget(ledger, index);
+    bool whole = ledger->access_count > 2 * ledger->tidy_count;
+    struct window window =
+        whole ? (struct window){0, ledger->access_count} : window_on(ledger, span);
+    size_t kept = window.first;
+    for (size_t index = window.first; index < window.end; index++) {
+        if (settle(ledger, &ledger->accesses[index]))
+            event_unref(ledger->accesses[index].event);
+        else
+            ledger->accesses[kept++] = ledger->accesses[index];
     }
+    if (kept < window.end) {
+        move_tail(ledger, kept, window.end);
+        update_reach(ledger, window.first);
+    }
+    if (whole || ledger->access_count < ledger->tidy_count)
+        ledger->tidy_count = ledger->access_count;
 }
 
 static bool needs_bytes_of(const struct access *access, const struct access *earlier)
@@ -172,7 +240,8 @@ static bool needs_bytes_of(const struct access *access, const struct access *ear
 gpc_status ledger_collect(const struct ledger *ledger, const struct access *access,
                           struct event_list *sources, struct event_list *obstacles)
 {
-    for (size_t index = 0; index < ledger->access_count; index++) {
+    struct window window = window_on(ledger, access->span);
+    for (size_t index = window.first; index < window.end; index++) {
         const struct access *earlier = &ledger->accesses[index];
         if (!spans_overlap(access->span, earlier->span))
             continue;
@@ -187,9 +256,8 @@ gpc_status ledger_collect(const struct ledger *ledger, const struct access *acce
 gpc_status ledger_reserve(struct ledger *ledger, const struct access *access, size_t together)
 {
     /* A write can cut each access that it overlaps in two. */
-    ledger->promised += writes(access) ? together : 1;
-    for (size_t index = 0; writes(access) && index < ledger->access_count; index++)
-        ledger->promised += spans_overlap(access->span, ledger->accesses[index].span);
+    struct window window = window_on(ledger, access->span);
+    ledger->promised += writes(access) ? together + (window.end - window.first) : 1;
     struct access *accesses = with_room(ledger->accesses, &ledger->access_capacity,
                                         ledger->access_count + ledger->promised, sizeof(*accesses));
     if (accesses)
@@ -204,20 +272,15 @@ static bool is_known_to_follow(const gpc_event *later, const gpc_event *earlier)
             later->timeline == earlier->timeline && later->sequence >= earlier->sequence);
 }
 
+/* Changes no access before `index`. */
 static void cut_out(struct ledger *ledger, size_t index, struct span hole)
 {
-    struct access *access = &ledger->accesses[index];
-    struct span before = {access->span.start, hole.start}, behind = {hole.end, access->span.end};
-    if (before.start < before.end && behind.start < behind.end) {
-        struct access *rest = &ledger->accesses[ledger->access_count++];
-        *rest = *access;
-        rest->span = behind;
-        event_ref(rest->event);
-    }
-    if (before.start < before.end)
-        access->span = before;
-    else if (behind.start < behind.end)
-        access->span = behind;
+    struct access behind = ledger->accesses[index];
+    behind.span.start = hole.end;
+    if (behind.span.start < behind.span.end)
+        insert(ledger, &behind);
+    if (ledger->accesses[index].span.start < hole.start)
+        ledger->accesses[index].span.end = hole.start;
     else
         forget(ledger, index);
 }
@@ -226,7 +289,8 @@ static void cut_out(struct ledger *ledger, size_t index, struct span hole)
 void ledger_record(struct ledger *ledger, const struct access *access)
 {
     struct span span = access->span;
-    for (size_t index = ledger->access_count; index-- > 0;) {
+    struct window window = window_on(ledger, span);
+    for (size_t index = window.end; index-- > window.first;) {
         const struct access *earlier = &ledger->accesses[index];
         if (writes(access) && spans_overlap(span, earlier->span))
             cut_out(ledger, index, span);
@@ -235,8 +299,8 @@ void ledger_record(struct ledger *ledger, const struct access *access)
                  is_known_to_follow(access->event, earlier->event))
             forget(ledger, index);
     }
-    ledger->accesses[ledger->access_count++] = *access;
-    event_ref(access->event);
+    insert(ledger, access);
+    update_reach(ledger, window.first);
     if (access->kind != ACCESS_READ)
         set_holders(ledger, span, writes(access) ? 0 : UINT64_MAX, UINT64_C(1) << access->replica);
 }

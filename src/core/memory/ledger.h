@@ -32,14 +32,16 @@ struct access {
     enum access_kind kind;
     uint32_t replica;
     gpc_event *event; /* referenced, in a ledger */
+    uint64_t reach;   /* in a ledger: the furthest end of this one and those before it */
 };
 
 struct ledger {
     struct segment *segments;
     size_t segment_count, segment_capacity;
-    struct access *accesses;
+    struct access *accesses; /* by start, so that a command looks only at those near its bytes */
     size_t access_count, access_capacity;
-    size_t promised; /* room that ledger_reserve() has made since ledger_tidy() */
+    size_t tidy_count; /* the fewest accesses since all of them were tidied */
+    size_t promised;   /* room that ledger_reserve() has made since ledger_tidy() */
 };
 
 /* A growing list of referenced events. */
@@ -58,8 +60,9 @@ void event_list_clear(struct event_list *list);
 gpc_status ledger_init(struct ledger *ledger, uint64_t size, uint64_t replicas);
 void ledger_clear(struct ledger *ledger);
 
-/* Forgets the accesses that are known to be over, except writes that failed. */
-void ledger_tidy(struct ledger *ledger);
+/* Forgets the accesses that are known to be over, except writes that failed: those of `span`, and
+ * now and then all. */
+void ledger_tidy(struct ledger *ledger, struct span span);
 
 /* The replicas that hold every written byte of `span`. */
 uint64_t ledger_holders(const struct ledger *ledger, struct span span);
