@@ -226,6 +226,24 @@ static void mappings_are_in_the_applications_own_memory(void **state)
     assert_int_equal(info_of(buffer).migrated_bytes, SIZE + 20);
 }
 
+static void a_buffer_is_read_into_and_written_from_its_own_host_memory(void **state)
+{
+    uint8_t *memory = all_of(1, 2 * (size_t)SIZE);
+    memory += -(uintptr_t)memory % SIZE; /* so that a CPU's kernels use it in place */
+    gpc_queue *queue = fixture.queue;
+    gpc_buffer *buffer = make_buffer(&GPC_BUFFER_DESC(.size = SIZE, .host_memory = memory));
+    assert_error(INVALID, "overlap",
+                 gpc_enqueue_buffer_read(queue, memory + 1, buffer, 0, 100, NULL, NULL));
+    assert_ok(launch(queue, "add", GPC_ARGS(buffer, buffer, 4), NULL, NULL));
+    assert_ok(gpc_enqueue_buffer_read(queue, memory, buffer, 0, SIZE, NULL, NULL));
+    assert_ok(gpc_queue_finish(queue));
+    assert_same(memory, all_of(5, SIZE), SIZE);
+
+    memset(memory, 7, SIZE);
+    assert_ok(gpc_enqueue_buffer_write(queue, buffer, 0, memory, SIZE, NULL, NULL));
+    assert_buffer_holds(buffer, all_of(7, SIZE));
+}
+
 static void access_limits_are_enforced(void **state)
 {
     gpc_queue *queue = fixture.queue;
@@ -342,6 +360,7 @@ int main(int argc, char **argv)
         TEST(an_overwrite_still_fails_behind_a_failure_of_its_own_queue),
         TEST(several_mappings_may_be_open_unless_they_conflict),
         TEST(mappings_are_in_the_applications_own_memory),
+        TEST(a_buffer_is_read_into_and_written_from_its_own_host_memory),
         TEST(access_limits_are_enforced),
         TEST(bad_arguments_are_named),
         TEST(a_graph_follows_the_buffer_at_each_replay),

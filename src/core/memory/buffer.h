@@ -99,12 +99,11 @@ struct buffer_job {
     struct buffer_use *uses;
     size_t count;
     /* Optional. Finishes the command, once `uses` have their pointers. */
-    void (*bind)(const struct buffer_job *job, gpc_device *device);
+    gpc_status (*bind)(const struct buffer_job *job, gpc_device *device);
 };
 
 /* Enqueues the migrations that `uses` need, and then the command behind all that it conflicts with.
- * Otherwise it is as enqueue(). The first takes
- * the context's buffer_lock, and the second needs it. */
+ * Otherwise it is as enqueue(). The first takes the context's buffer_lock; the second needs it. */
 gpc_status buffers_enqueue(gpc_queue *queue, const struct buffer_job *job,
                            const gpc_wait_list *after, gpc_event **done);
 gpc_status buffers_enqueue_locked(gpc_queue *queue, const struct buffer_job *job,

@@ -130,9 +130,7 @@ static gpc_status prepare(const struct buffer_job *job, gpc_device *device,
         TRY(ledger_collect(ledger, &access, waits, obstacles));
         TRY(ledger_reserve(ledger, &access, job->count));
     }
-    if (job->bind)
-        job->bind(job, device);
-    return GPC_OK;
+    return job->bind ? job->bind(job, device) : GPC_OK;
 }
 
 /* Adds to `waits` what ends after the obstacles, and does not fail with them. */

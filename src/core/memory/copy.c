@@ -97,6 +97,23 @@ static bool overlaps(const struct transfer *copy)
                           from->buffer->offset + from->offset, &from->block, &copy->extent);
 }
 
+static gpc_status check_apart(const struct transfer *copy)
+{
+    if (UNLIKELY(overlaps(copy)))
+        return error_set(GPC_ERROR_INVALID_ARGUMENT, "`to` and `from` overlap");
+    return GPC_OK;
+}
+
+gpc_status copy_check_bound(struct transfer *copy)
+{
+    const struct native_pitched *to = &copy->to.block, *from = &copy->from.block;
+    if (to->pointer != from->pointer || to->row_pitch != from->row_pitch ||
+        to->slice_pitch != from->slice_pitch)
+        return check_apart(copy);
+    copy->command = *command_empty(GPC_COMMAND_COPY);
+    return GPC_OK;
+}
+
 gpc_status copy_enqueue(gpc_queue *queue, const gpc_pitched *to, const gpc_pitched *from,
                         const gpc_extent *extent, const gpc_wait_list *after, gpc_event **done)
 {
@@ -105,8 +122,7 @@ gpc_status copy_enqueue(gpc_queue *queue, const gpc_pitched *to, const gpc_pitch
     struct transfer copy = {.route = copy_route, .extent = *extent};
     TRY(place_resolve(queue->device, to, extent, "`to`", &copy.to));
     TRY(place_resolve(queue->device, from, extent, "`from`", &copy.from));
-    if (UNLIKELY(overlaps(&copy)))
-        return error_set(GPC_ERROR_INVALID_ARGUMENT, "`to` and `from` overlap");
+    TRY(check_apart(&copy));
     return transfer_enqueue(queue, &copy, after, done);
 }
 

@@ -51,7 +51,7 @@ static void settle(struct place *place, const struct buffer_use *use)
     place->kind = use->kind;
 }
 
-static void bind_buffers(const struct buffer_job *job, gpc_device *device)
+static gpc_status bind_buffers(const struct buffer_job *job, gpc_device *device)
 {
     struct transfer *transfer = (struct transfer *)job->command;
     if (transfer->from.buffer)
@@ -59,6 +59,7 @@ static void bind_buffers(const struct buffer_job *job, gpc_device *device)
     if (transfer->to.buffer)
         settle(&transfer->to, &job->uses[job->count - 1]);
     transfer->route(transfer, device);
+    return transfer->route == copy_route ? copy_check_bound(transfer) : GPC_OK;
 }
 
 static gpc_status lower_buffers(const struct command *command, gpc_queue *queue,

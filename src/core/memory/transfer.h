@@ -60,6 +60,11 @@ gpc_status fill_enqueue_seeded(gpc_queue *queue, const struct transfer *fill,
 
 void copy_route(struct transfer *transfer, gpc_device *device);
 
+/* For a routed copy whose buffers have become pointers, which the application may have named as the
+ * other side: a buffer's `host_memory`, say. A copy of bytes onto themselves is left nothing to do.
+ */
+gpc_status copy_check_bound(struct transfer *copy);
+
 /* Adds a copy between blocks that `device` reaches to one of its streams. */
 gpc_status copy_on_stream(gpc_device *device, struct native_stream *stream,
                           struct native_pitched to, struct native_pitched from, gpc_extent extent,
