@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "core/context.h"
+#include "core/debug.h"
 #include "core/failure.h"
 #include "core/memory/hooks.h"
 
@@ -18,6 +19,7 @@ gpc_status device_create(gpc_context *context, const struct backend_entry *entry
     made->entry = entry;
     made->backend = entry->backend;
     made->native_index = native_index;
+    made->check_pointers = debug_enabled;
     gpc_status status = made->backend->device.describe(native_index, &made->description);
     if (status != GPC_OK) {
         device_destroy(made);

@@ -13,7 +13,7 @@ struct gpc_device {
     const struct backend *backend;
     _Atomic(struct native_device *) native; /* NULL until device_open() */
     _Atomic(struct failure *) lost;
-    /* The context has memory that this device cannot reach, so launches check their pointers. */
+    /* Launches check their pointers: for GPUCOMPUTE_DEBUG, or since some may be out of reach. */
     atomic_bool check_pointers;
     uint32_t index;        /* in the context's `devices` */
     uint32_t native_index; /* in its backend */

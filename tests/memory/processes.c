@@ -53,6 +53,15 @@ static void child_writes_inside(void)
 {
     child_writes_at(0);
     child_writes_at(SIZE - 1);
+
+    char *memory = child_alloc();
+    gpc_event *gate;
+    child_poke(GPC_ARGS(memory + SIZE, (int64_t)-1));
+    must(gpc_event_create(child.context, &gate));
+    must(gpc_enqueue_fill(child.queue, memory, "abc", 3, SIZE, GPC_AFTER(gate), NULL));
+    must(gpc_free(child.context, memory));
+    must(gpc_event_complete(gate, GPC_OK));
+    gpc_event_release(gate);
 }
 
 static void child_makes_mistakes(void)
@@ -63,6 +72,12 @@ static void child_makes_mistakes(void)
     must(gpc_buffer_create(child.context, &GPC_BUFFER_DESC(.size = 64), &buffer));
     child_poke(GPC_ARGS(buffer, (int64_t)70));
     gpc_buffer_release(buffer);
+    must(gpc_buffer_create(child.context, &GPC_BUFFER_DESC(.size = 4, .data = "abc"), &buffer));
+    child_poke(GPC_ARGS(buffer, (int64_t)5));
+    gpc_buffer_release(buffer);
+    void *freed = child_alloc();
+    must(gpc_free(child.context, freed));
+    child_poke(GPC_ARGS(freed, (int64_t)0));
     void *leaked;
     must(gpc_alloc_with(child.device, &GPC_ALLOC_DESC(.size = 77), &leaked));
 }
@@ -132,13 +147,15 @@ static void debugging_reports_stray_writes_and_leaks(void **state)
     assert_contains(report, "of 1000 bytes was written past its end, at offsets 1000 to 1000");
     assert_contains(report, "of 1000 bytes was written before its start, at offsets -3 to -3");
     assert_contains(report, "of 64 bytes was written past its end, at offsets 70 to 70");
+    assert_contains(report, "of 4 bytes was written past its end, at offsets 5 to 5");
+    assert_contains(report, "gpc_enqueue_launch is given 0x");
     assert_contains(report, "of 77 bytes was leaked");
     assert_contains(report, "gpc_alloc_with");
 }
 
 static void debugging_is_silent_about_a_correct_program(void **state)
 {
-    assert_null(strstr(run_with("inside", "GPUCOMPUTE_DEBUG=1").errors, "bytes was"));
+    assert_null(strstr(run_with("inside", "GPUCOMPUTE_DEBUG=1").errors, "gpucompute: "));
 }
 
 static void pooling_can_be_turned_off(void **state)

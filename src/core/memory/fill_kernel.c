@@ -100,13 +100,15 @@ gpc_status fill_kernel_submit(const struct transfer *fill, gpc_device *device,
     if (fill->pattern_size <= FILL_INLINE_PATTERN)
         memcpy(&values[PATTERN], fill->pattern, fill->pattern_size);
 
-    gpc_arg args[1 + VALUES] = {
-        {GPC_ARG_POINTER, sizeof(void *), (const void *)&fill->to.block.pointer}};
+    /* It is kept from the checks, since the memory of a fill that was held may be freed by now. */
+    void *to = NULL;
+    gpc_arg args[1 + VALUES] = {{GPC_ARG_POINTER, sizeof(void *), (const void *)&to}};
     for (int index = 0; index < VALUES; index++)
         args[1 + index] = (gpc_arg){GPC_ARG_INTEGER, sizeof(uint64_t), &values[index]};
     gpc_kernel *kernel = device_memory(device)->fill_kernel;
     gpc_range range = range_for(fill, values, kernel->attributes.max_group_size);
     struct launch_command launch;
     TRY(launch_prepare(device, kernel, &range, &(gpc_arg_list){args, COUNT_OF(args)}, &launch));
+    to = fill->to.block.pointer;
     return launch_type.submit(&launch.command, device, stream, signal);
 }

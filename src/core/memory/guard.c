@@ -112,6 +112,18 @@ void guard_end_and_unlock(struct allocation *allocation)
     horizon_defer(pool->device->object.context, &allocation->guard->garbage, recycle);
 }
 
+void guard_check_argument(const struct reservation *reservation, const void *pointer)
+{
+    pthread_mutex_lock(&reservation->pool->lock);
+    const struct allocation *allocation = (const struct allocation *)slab_find(
+        &reservation->slab, (uintptr_t)pointer - (uintptr_t)reservation->base);
+    bool is_live = allocation && allocation->live;
+    pthread_mutex_unlock(&reservation->pool->lock);
+    if (!is_live)
+        log_report("%s is given %p, which is freed memory or outside any allocation", error_call,
+                   pointer);
+}
+
 void guard_report_leak(struct allocation *allocation)
 {
     char problem[96];

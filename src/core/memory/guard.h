@@ -15,6 +15,9 @@ void guard_begin(struct allocation *allocation, const char *what);
 /* Takes the place of pool_recycle_and_unlock(), and checks once all earlier work has ended. */
 void guard_end_and_unlock(struct allocation *allocation);
 
+/* Reports a kernel's argument that points to freed memory. The kernel may never follow it. */
+void guard_check_argument(const struct reservation *reservation, const void *pointer);
+
 /* For an allocation that is still live when its context ends. */
 void guard_report_leak(struct allocation *allocation);
 

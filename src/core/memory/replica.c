@@ -1,4 +1,5 @@
 /* Where a buffer's bytes are kept. */
+#include "core/debug.h"
 #include "core/memory/alloc.h"
 #include "core/memory/buffer.h"
 
@@ -67,6 +68,9 @@ static bool suits_kernels(const struct replica *replica, gpc_device *device)
 {
     if (replica->home == device)
         return true;
+    /* Only a pool's memory has guards. */
+    if (debug_enabled && replica->source == REPLICA_MALLOC)
+        return false;
     struct place place = replica_place(replica, 0, 0);
     if (!device_memory(device)->traits.unified || !place_is_on_host(&place) ||
         (uintptr_t)replica->pointer % KERNEL_ALIGNMENT != 0)

@@ -1,7 +1,9 @@
 #include "core/memory/state.h"
 
 #include "base/setting.h"
+#include "core/debug.h"
 #include "core/memory/channel.h"
+#include "core/memory/guard.h"
 #include "core/memory/hooks.h"
 #include "core/memory/place.h"
 
@@ -110,6 +112,8 @@ void memory_check_pointers_beside(const gpc_device *owner)
 gpc_status memory_check_pointer(gpc_device *device, const void *pointer)
 {
     const struct reservation *reservation = address_map_find(&memory_of(device)->map, pointer, 1);
+    if (UNLIKELY(debug_enabled) && reservation)
+        guard_check_argument(reservation, pointer);
     if (!reservation || reservation->pool->device == device)
         return GPC_OK;
     TRY(memory_open(device));
