@@ -16,6 +16,34 @@ static void a_chain_on_an_out_of_order_queue_runs_in_order(void **state)
     assert_int_equal(read_word(word), stirred(0, SLOW + 150));
 }
 
+static gpc_status note_stream(void *stream, void *place)
+{
+    *(void **)place = stream;
+    return GPC_OK;
+}
+
+static void a_chain_keeps_its_stream_and_independent_commands_share_four(void **state)
+{
+    enum {
+        STREAMS = 4,
+        CHAINS = 3 * STREAMS
+    };
+    gpc_queue *queue = test_queue(fixture.device, GPC_QUEUE_OUT_OF_ORDER);
+    void *firsts[CHAINS], *second;
+    int distinct = 0;
+    for (int i = 0; i < CHAINS; i++) {
+        gpc_event **first = test_event();
+        assert_ok(gpc_enqueue_native(queue, note_stream, &firsts[i], NULL, first));
+        assert_ok(gpc_enqueue_native(queue, note_stream, &second, GPC_AFTER(*first), NULL));
+        assert_ptr_equal(second, firsts[i]);
+        int same = 0;
+        while (firsts[same] != firsts[i])
+            same++;
+        distinct += same == i;
+    }
+    assert_int_equal(distinct, STREAMS);
+}
+
 static void write_then_read(gpc_event *start)
 {
     enum {
@@ -211,6 +239,7 @@ int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         TEST(a_chain_on_an_out_of_order_queue_runs_in_order),
+        TEST(a_chain_keeps_its_stream_and_independent_commands_share_four),
         TEST(readers_behind_a_barrier_see_every_slow_writer),
         TEST(a_barrier_covers_held_writers_too),
         TEST(a_marker_covers_earlier_commands_and_holds_up_no_later_one),
