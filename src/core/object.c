@@ -45,6 +45,14 @@ void *object_publish_unshared(void *object)
     return object;
 }
 
+void *object_deliver(void *object, gpc_status status)
+{
+    if (status == GPC_OK)
+        return object_publish(object);
+    object_unref(object);
+    return NULL;
+}
+
 void *object_ref(void *object)
 {
     if (object)

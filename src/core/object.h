@@ -41,6 +41,9 @@ void *object_publish(void *object);
 /* The same, for less, if the object has a context and no other thread can know of it yet. */
 void *object_publish_unshared(void *object);
 
+/* The last step of making one: publishes it if `status` is GPC_OK, else drops it and gives NULL. */
+void *object_deliver(void *object, gpc_status status);
+
 /* The library's references. Both take NULL. The last unref calls `destroy` on the spot, except for
  * a type that is used_by_work: that, and an event, may be dropped with any lock held. */
 void *object_ref(void *object);

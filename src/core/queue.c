@@ -198,11 +198,6 @@ static gpc_status synchronize(gpc_queue *queue, gpc_status (*how)(gpc_queue *que
     return status;
 }
 
-gpc_status queue_finish(gpc_queue *queue)
-{
-    return synchronize(queue, finish_locked);
-}
-
 gpc_status gpc_queue_create(gpc_device *device, const gpc_queue_desc *desc, gpc_queue **queue)
 {
     API_ENTER();
@@ -229,7 +224,7 @@ gpc_status gpc_queue_finish(gpc_queue *queue)
 {
     API_ENTER();
     TRY(object_check(queue, &queue_type));
-    TRY(queue_finish(queue));
+    TRY(synchronize(queue, finish_locked));
     horizon_collect(queue->object.context);
     return GPC_OK;
 }

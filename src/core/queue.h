@@ -46,9 +46,6 @@ gpc_status queue_create_bare(gpc_device *device, const gpc_queue_desc *desc, gpc
 /* Reads and checks an application's descriptor. */
 gpc_status queue_read_desc(const gpc_queue_desc *given, gpc_queue_desc *desc);
 
-/* gpc_queue_finish(). */
-gpc_status queue_finish(gpc_queue *queue);
-
 static inline bool queue_is_recording(const gpc_queue *queue)
 {
     return queue->recording != NULL;

@@ -51,12 +51,8 @@ gpc_status gpc_graph_create(gpc_context *context, gpc_graph **graph)
     made->id = ++count;
     pthread_mutex_init(&made->lock, NULL);
     gpc_status status = plan_create(context, &made->plan);
-    if (status != GPC_OK) {
-        object_unref(made);
-        return status;
-    }
-    *graph = object_publish(made);
-    return GPC_OK;
+    *graph = object_deliver(made, status);
+    return status;
 }
 
 void gpc_graph_retain(gpc_graph *graph)

@@ -67,10 +67,7 @@ static gpc_status create(gpc_context *context, uint64_t size, gpc_access access,
     }
     if (status == GPC_OK && first)
         status = store_add_replica(made->store, first);
-    if (status == GPC_OK)
-        *buffer = object_publish(made);
-    else
-        object_unref(made);
+    *buffer = object_deliver(made, status);
     return status;
 }
 

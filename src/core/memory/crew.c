@@ -1,23 +1,16 @@
 #include "core/memory/crew.h"
 
-#include "base/error.h"
+#include "core/failure.h"
 #include "core/workers.h"
 
 #include <sched.h>
-#include <stdio.h>
-
-enum {
-    CAUSE_SIZE = 512
-};
 
 struct shift {
     struct list link;
     gpc_status (*work)(void *job);
     void *job;
     uint32_t vacancies, working;
-    gpc_status status; /* of the first helper that failed */
-    int64_t native_error;
-    char cause[CAUSE_SIZE];
+    struct failure *failure; /* of the first helper that failed */
 };
 
 void crew_init(struct crew *crew)
@@ -53,11 +46,8 @@ static void help(struct crew *crew, struct shift *shift)
     pthread_mutex_unlock(&crew->lock);
     gpc_status status = shift->work(shift->job);
     pthread_mutex_lock(&crew->lock);
-    if (status != GPC_OK && shift->status == GPC_OK) {
-        shift->status = status;
-        shift->native_error = gpc_last_native_error();
-        (void)snprintf(shift->cause, sizeof(shift->cause), "%s", error_cause());
-    }
+    if (status != GPC_OK && !shift->failure)
+        shift->failure = failure_capture(status);
     if (--shift->working == 0)
         pthread_cond_broadcast(&crew->left);
 }
@@ -98,7 +88,8 @@ gpc_status crew_run(struct crew *crew, uint64_t hands, gpc_status (*work)(void *
     while (shift.working > 0)
         pthread_cond_wait(&crew->left, &crew->lock);
     pthread_mutex_unlock(&crew->lock);
-    if (status == GPC_OK && shift.status != GPC_OK)
-        return error_set_native(shift.status, shift.native_error, "%s", shift.cause);
+    if (status == GPC_OK)
+        status = failure_raise(shift.failure);
+    failure_unref(shift.failure);
     return status;
 }

@@ -43,7 +43,6 @@ static gpc_status begin(gpc_device *device, const gpc_image_desc *desc, gpc_imag
     TRY(texel_describe(given.order, given.type, &described));
     TRY(check_size(device, &described));
     TRY(memory_open(device));
-    horizon_collect(device->object.context);
     *image = object_create(&image_type, device->object.context, sizeof(**image));
     if (!*image)
         return GPC_ERROR_OUT_OF_HOST_MEMORY;
@@ -56,13 +55,9 @@ static gpc_status finish(gpc_image *made, gpc_status status, struct native_image
                          gpc_image **image)
 {
     status = device_result(made->device, status);
-    if (status != GPC_OK) {
-        object_unref(made);
-        return status;
-    }
-    made->native = native;
-    *image = object_publish(made);
-    return GPC_OK;
+    made->native = status == GPC_OK ? native : NULL;
+    *image = object_deliver(made, status);
+    return status;
 }
 
 gpc_status gpc_image_create(gpc_device *device, const gpc_image_desc *desc, gpc_image **image)

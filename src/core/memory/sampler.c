@@ -61,13 +61,9 @@ gpc_status gpc_sampler_create(gpc_device *device, const gpc_sampler_desc *desc,
     struct native_sampler *native = NULL;
     gpc_status status = device_result(
         device, device->backend->memory.sampler_create(device->native, &described, &native));
-    if (status != GPC_OK) {
-        object_unref(made);
-        return status;
-    }
-    made->native = native;
-    *sampler = object_publish(made);
-    return GPC_OK;
+    made->native = status == GPC_OK ? native : NULL;
+    *sampler = object_deliver(made, status);
+    return status;
 }
 
 void gpc_sampler_retain(gpc_sampler *sampler)

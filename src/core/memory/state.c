@@ -37,8 +37,6 @@ static void device_memory_destroy(gpc_device *device, struct device_memory *stat
 void memory_destroy(gpc_context *context)
 {
     struct context_memory *memory = context->memory;
-    if (!memory)
-        return;
     memory->ending = true;
     for (uint32_t index = 0; index < context->device_count; index++) {
         struct device_memory *state = memory->devices[index];

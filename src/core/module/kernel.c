@@ -137,10 +137,7 @@ gpc_status gpc_kernel_wrap(gpc_device *device, void *native, gpc_ownership owner
         allocate(device, &(struct signature){.name = "(wrapped)", .symbol = ""}, &made);
     if (status == GPC_OK)
         status = wrap(made, native, ownership == GPC_OWNED);
-    if (status == GPC_OK)
-        *kernel = object_publish(made);
-    else
-        object_unref(made);
+    *kernel = object_deliver(made, status);
     return status;
 }
 

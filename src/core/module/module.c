@@ -41,16 +41,6 @@ static gpc_status allocate(gpc_device *device, gpc_module **module)
     return GPC_OK;
 }
 
-/* Gives `made` to the caller if all went well, and otherwise drops it. */
-static gpc_status deliver(gpc_status status, gpc_module *made, gpc_module **module)
-{
-    if (status == GPC_OK)
-        *module = made;
-    else
-        object_unref(made);
-    return status;
-}
-
 static struct module_input input_of(const struct program *program)
 {
     return (struct module_input){&program->binary, program->options ? program->options : ""};
@@ -162,7 +152,11 @@ gpc_status module_create(gpc_device *device, const gpc_module_desc *desc, gpc_mo
     program_list_clear(&candidates);
     if (status == GPC_OK)
         status = list_kernels(made, !made->program.binary.signature_count);
-    return deliver(status, made, module);
+    if (status == GPC_OK)
+        *module = made;
+    else
+        object_unref(made);
+    return status;
 }
 
 gpc_status module_read_desc(const gpc_module_desc *given, gpc_module_desc *desc)
@@ -242,9 +236,9 @@ gpc_status gpc_module_link(gpc_module *const *inputs, size_t count, gpc_module *
     gpc_module *made;
     TRY(allocate(inputs[0]->device, &made));
     made->cache_preference = inputs[0]->cache_preference;
-    TRY(deliver(link_modules(made, inputs, count), made, module));
-    object_publish(made);
-    return GPC_OK;
+    gpc_status status = link_modules(made, inputs, count);
+    *module = object_deliver(made, status);
+    return status;
 }
 
 /* It is borrowed until nothing else can fail, so that a failure leaves it with the caller. */
@@ -274,9 +268,9 @@ gpc_status gpc_module_wrap(gpc_device *device, void *native, gpc_ownership owner
     TRY(api_check_ownership(ownership));
     gpc_module *made;
     TRY(allocate(device, &made));
-    TRY(deliver(wrap(made, native, ownership == GPC_OWNED), made, module));
-    object_publish(made);
-    return GPC_OK;
+    gpc_status status = wrap(made, native, ownership == GPC_OWNED);
+    *module = object_deliver(made, status);
+    return status;
 }
 
 void gpc_module_retain(gpc_module *module)

@@ -52,10 +52,7 @@ gpc_status gpc_bundle_create(const gpc_module_desc *desc, const char *targets, g
     if (status == GPC_OK)
         status = fill(made, &programs);
     program_list_clear(&programs);
-    if (status == GPC_OK)
-        *bundle = object_publish(made);
-    else
-        object_unref(made);
+    *bundle = object_deliver(made, status);
     return status;
 }
 
