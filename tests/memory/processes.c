@@ -64,6 +64,19 @@ static void child_writes_inside(void)
     gpc_event_release(gate);
 }
 
+/* The launch is cancelled, since a real device might fault. */
+static void child_passes_freed_memory(void)
+{
+    void *freed = child_alloc();
+    gpc_event *gate;
+    must(gpc_event_create(child.context, &gate));
+    must(gpc_enqueue_marker(child.queue, GPC_AFTER(gate), NULL));
+    must(gpc_free(child.context, freed));
+    child_poke(GPC_ARGS(freed, (int64_t)0));
+    gpc_event_release(gate);
+    gpc_queue_finish(child.queue);
+}
+
 static void child_makes_mistakes(void)
 {
     child_writes_at(SIZE);
@@ -75,9 +88,7 @@ static void child_makes_mistakes(void)
     must(gpc_buffer_create(child.context, &GPC_BUFFER_DESC(.size = 4, .data = "abc"), &buffer));
     child_poke(GPC_ARGS(buffer, (int64_t)5));
     gpc_buffer_release(buffer);
-    void *freed = child_alloc();
-    must(gpc_free(child.context, freed));
-    child_poke(GPC_ARGS(freed, (int64_t)0));
+    child_passes_freed_memory();
     void *leaked;
     must(gpc_alloc_with(child.device, &GPC_ALLOC_DESC(.size = 77), &leaked));
 }
