@@ -58,6 +58,50 @@ static uint32_t choose_source(const struct store *store, uint64_t holders, const
     return best;
 }
 
+/* What a command follows: see ledger_collect(). */
+struct waits {
+    struct event_list sources, obstacles;
+};
+
+/* Adds to the sources what ends after the obstacles, and does not fail with them. */
+static gpc_status outwait(gpc_queue *queue, struct waits *waits)
+{
+    static const struct command_type type = {.kind = GPC_COMMAND_MARKER,
+                                             .flags = COMMAND_FORGIVES,
+                                             .size = sizeof(struct command),
+                                             .submit = command_submit_nothing};
+    gpc_status status = GPC_OK;
+    struct event_list fallible = {0};
+    for (size_t index = 0; status == GPC_OK && index < waits->obstacles.count; index++) {
+        gpc_event *event = waits->obstacles.events[index];
+        if (event_has_ended(event) || queue_orders(queue, event))
+            continue;
+        bool is_safe = event_state(event) == EVENT_SUBMITTED && !event->device->lost;
+        status = event_list_add(is_safe ? &waits->sources : &fallible, event);
+    }
+    gpc_event *over = NULL;
+    if (status == GPC_OK && fallible.count)
+        status = enqueue(queue, &(struct command){&type}, EVENT_LIST_AFTER(&fallible), &over);
+    if (over)
+        status = event_list_add(&waits->sources, over);
+    event_unref(over);
+    event_list_clear(&fallible);
+    return status;
+}
+
+/* Enqueues the command unless `status` is a failure, and clears `waits` either way. */
+static gpc_status enqueue_behind(gpc_status status, gpc_queue *queue, const struct command *command,
+                                 struct waits *waits, gpc_event **done)
+{
+    if (status == GPC_OK)
+        status = outwait(queue, waits);
+    if (status == GPC_OK)
+        status = enqueue(queue, command, EVENT_LIST_AFTER(&waits->sources), done);
+    event_list_clear(&waits->sources);
+    event_list_clear(&waits->obstacles);
+    return status;
+}
+
 static gpc_status migrate(struct store *store, gpc_device *device, struct access arrival,
                           uint32_t source)
 {
@@ -74,13 +118,11 @@ static gpc_status migrate(struct store *store, gpc_device *device, struct access
     TRY(buffer_migration_queue(device, &queue));
     TRY(ledger_reserve(&store->ledger, &arrival, 1));
 
-    struct event_list after = {0};
-    struct access departure = {.span = arrival.span, .kind = ACCESS_READ, .replica = source};
-    gpc_status status = ledger_collect(&store->ledger, &departure, &after, NULL);
-    if (status == GPC_OK)
-        status = enqueue(queue, &copy.command, EVENT_LIST_AFTER(&after), &arrival.event);
-    event_list_clear(&after);
-    TRY(status);
+    struct waits waits = {0};
+    struct access departure = {.span = arrival.span, .kind = ACCESS_DEPARTURE, .replica = source};
+    gpc_status status =
+        ledger_collect(&store->ledger, &departure, &waits.sources, &waits.obstacles);
+    TRY(enqueue_behind(status, queue, &copy.command, &waits, &arrival.event));
     ledger_record(&store->ledger, &arrival);
     event_unref(arrival.event);
     store->migrated_bytes += size;
@@ -110,8 +152,7 @@ static gpc_status bring(struct buffer_use *use, gpc_device *device)
 }
 
 static gpc_status prepare(const struct buffer_job *job, gpc_device *device,
-                          const gpc_wait_list *after, struct event_list *waits,
-                          struct event_list *obstacles)
+                          const gpc_wait_list *after, struct waits *waits)
 {
     struct buffer_use *uses = job->uses;
     TRY(memory_open(device));
@@ -123,60 +164,28 @@ static gpc_status prepare(const struct buffer_job *job, gpc_device *device,
     for (size_t index = 0; index < job->count; index++)
         TRY(bring(&uses[index], device));
     for (size_t index = 0; after && index < after->count; index++)
-        TRY(event_list_add(waits, after->events[index]));
+        TRY(event_list_add(&waits->sources, after->events[index]));
     for (size_t index = 0; index < job->count; index++) {
         struct ledger *ledger = &uses[index].buffer->store->ledger;
         struct access access = access_of(&uses[index]);
-        TRY(ledger_collect(ledger, &access, waits, obstacles));
+        TRY(ledger_collect(ledger, &access, &waits->sources, &waits->obstacles));
         TRY(ledger_reserve(ledger, &access, job->count));
     }
     return job->bind ? job->bind(job, device) : GPC_OK;
-}
-
-/* Adds to `waits` what ends after the obstacles, and does not fail with them. */
-static gpc_status outwait(gpc_queue *queue, const struct event_list *obstacles,
-                          struct event_list *waits)
-{
-    static const struct command_type type = {.kind = GPC_COMMAND_MARKER,
-                                             .flags = COMMAND_FORGIVES,
-                                             .size = sizeof(struct command),
-                                             .submit = command_submit_nothing};
-    gpc_status status = GPC_OK;
-    struct event_list fallible = {0};
-    for (size_t index = 0; status == GPC_OK && index < obstacles->count; index++) {
-        gpc_event *event = obstacles->events[index];
-        if (event_has_ended(event) || queue_orders(queue, event))
-            continue;
-        bool is_safe = event_state(event) == EVENT_SUBMITTED && !event->device->lost;
-        status = event_list_add(is_safe ? waits : &fallible, event);
-    }
-    gpc_event *over = NULL;
-    if (status == GPC_OK && fallible.count)
-        status = enqueue(queue, &(struct command){&type}, EVENT_LIST_AFTER(&fallible), &over);
-    if (over)
-        status = event_list_add(waits, over);
-    event_unref(over);
-    event_list_clear(&fallible);
-    return status;
 }
 
 gpc_status buffers_enqueue_locked(gpc_queue *queue, const struct buffer_job *job,
                                   const gpc_wait_list *after, gpc_event **done)
 {
     gpc_event *event = NULL;
-    struct event_list waits = {0}, obstacles = {0};
-    gpc_status status = prepare(job, queue->device, after, &waits, &obstacles);
-    if (status == GPC_OK)
-        status = outwait(queue, &obstacles, &waits);
-    if (status == GPC_OK)
-        status = enqueue(queue, job->command, EVENT_LIST_AFTER(&waits), &event);
+    struct waits waits = {0};
+    gpc_status status = prepare(job, queue->device, after, &waits);
+    status = enqueue_behind(status, queue, job->command, &waits, &event);
     for (size_t index = 0; status == GPC_OK && index < job->count; index++) {
         struct access access = access_of(&job->uses[index]);
         access.event = event;
         ledger_record(&job->uses[index].buffer->store->ledger, &access);
     }
-    event_list_clear(&obstacles);
-    event_list_clear(&waits);
     if (done)
         *done = event;
     else

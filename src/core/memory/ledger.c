@@ -232,9 +232,12 @@ void ledger_tidy(struct ledger *ledger, struct span span)
 
 static bool needs_bytes_of(const struct access *access, const struct access *earlier)
 {
-    return access->kind != ACCESS_OVERWRITE &&
-           (writes(earlier) ||
-            (earlier->kind == ACCESS_ARRIVAL && earlier->replica == access->replica));
+    if (access->kind == ACCESS_OVERWRITE)
+        return false;
+    /* A migration moves spoiled bytes too, or it would keep the sound ones beside them back. */
+    if (writes(earlier))
+        return access->kind != ACCESS_DEPARTURE;
+    return earlier->kind == ACCESS_ARRIVAL && earlier->replica == access->replica;
 }
 
 gpc_status ledger_collect(const struct ledger *ledger, const struct access *access,
@@ -247,7 +250,7 @@ gpc_status ledger_collect(const struct ledger *ledger, const struct access *acce
             continue;
         if (needs_bytes_of(access, earlier))
             TRY(event_list_add(sources, earlier->event));
-        else if (writes(access))
+        else if (writes(access) || writes(earlier))
             TRY(event_list_add(obstacles, earlier->event));
     }
     return GPC_OK;

@@ -25,6 +25,7 @@ enum access_kind {
     ACCESS_WRITE,
     ACCESS_OVERWRITE, /* a write that needs none of the old bytes */
     ACCESS_ARRIVAL,   /* a migration into `replica` */
+    ACCESS_DEPARTURE, /* one out of it, for which the arrival stands in a ledger */
 };
 
 struct access {
@@ -72,7 +73,7 @@ uint64_t ledger_holders(const struct ledger *ledger, struct span span);
 uint64_t ledger_find_missing(const struct ledger *ledger, uint32_t replica, struct span *span);
 
 /* Adds what such an access has to wait for: the `sources` of bytes that it needs, and `obstacles`,
- * which only have to be over. A read has no obstacles, and may pass NULL. */
+ * which only have to be over. */
 gpc_status ledger_collect(const struct ledger *ledger, const struct access *access,
                           struct event_list *sources, struct event_list *obstacles);
 

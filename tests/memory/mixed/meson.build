@@ -18,7 +18,13 @@ foreach run : [
   {
     'how': 'beside the CPU',
     'settings': ze_on_test_driver + {'GPUCOMPUTE_BACKEND': 'level_zero:0,cpu'},
-    'programs': ['memory-buffers', 'memory-coherence', 'memory-images', 'memory-usm'],
+    'programs': [
+      'memory-buffers',
+      'memory-coherence',
+      'memory-failures',
+      'memory-images',
+      'memory-usm',
+    ],
   },
   {
     'how': 'beside a GPU',
