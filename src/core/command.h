@@ -83,4 +83,7 @@ gpc_status enqueue_empty(gpc_queue *queue, gpc_command kind, const gpc_wait_list
                          gpc_event **done);
 const struct command *command_empty(gpc_command kind);
 
+/* The same with COMMAND_FORGIVES, for what has to come after commands but needs nothing of them. */
+gpc_status enqueue_forgiving(gpc_queue *queue, const gpc_wait_list *after, gpc_event **done);
+
 #endif

@@ -15,6 +15,15 @@ static const struct command_type barrier_type = {
     .submit = command_submit_nothing,
 };
 
+gpc_status enqueue_forgiving(gpc_queue *queue, const gpc_wait_list *after, gpc_event **done)
+{
+    static const struct command_type type = {.kind = GPC_COMMAND_MARKER,
+                                             .flags = COMMAND_FORGIVES,
+                                             .size = sizeof(struct command),
+                                             .submit = command_submit_nothing};
+    return enqueue(queue, &(struct command){&type}, after, done);
+}
+
 struct host_task_command {
     struct command command;
     gpc_host_task task;

@@ -106,6 +106,12 @@ static inline struct failure *event_failure(const gpc_event *event)
     return event_state(event) == EVENT_ENDED ? event->failure : NULL;
 }
 
+/* Whether only a loss of its device that is still to come could fail it. */
+static inline bool event_is_on_course(const gpc_event *event)
+{
+    return event_state(event) == EVENT_SUBMITTED && !event->device->lost;
+}
+
 /* These may submit held commands or drop references, so call them with no queue or event lock. The
  * first two are gpc_event_poll() and gpc_event_wait(). */
 gpc_status event_poll(gpc_event *event);

@@ -194,6 +194,22 @@ static void a_replay_follows_one_that_stopped_part_of_the_way(void **state)
     assert_int_equal(calls, 2);
 }
 
+static void a_replay_that_waits_for_its_turn_does_not_share_a_failure(void **state)
+{
+    uint32_t *word = words_on(fixture.device, 1);
+    gpc_queue *failing = test_queue(fixture.device, 0);
+    gpc_graph *graph = record_on(fixture.queue);
+    assert_ok(enqueue_add(fixture.queue, word, 1, NULL, NULL));
+    assert_ok(gpc_graph_finalize(graph));
+    gpc_event *start = test_user_event();
+    assert_ok(gpc_enqueue_graph(failing, graph, GPC_AFTER(start), NULL));
+    replay(graph);
+    assert_status(GPC_PENDING, gpc_queue_poll(fixture.queue));
+    assert_ok(gpc_event_complete(start, GPC_ERROR_IO));
+    assert_status(GPC_ERROR_IO, gpc_queue_finish(failing));
+    assert_int_equal(read_word(word), 1);
+}
+
 static void an_empty_graph_only_waits(void **state)
 {
     gpc_graph *graph = record_on(fixture.queue);
@@ -218,6 +234,7 @@ int main(int argc, char **argv)
         TEST(a_graph_and_its_replays_outlive_their_handles),
         TEST(a_failed_replay_does_not_spoil_the_next),
         TEST(a_replay_follows_one_that_stopped_part_of_the_way),
+        TEST(a_replay_that_waits_for_its_turn_does_not_share_a_failure),
         TEST(an_empty_graph_only_waits),
     };
     return RUN_TESTS(tests, argc, argv);

@@ -144,10 +144,16 @@ static gpc_status replay_after_last(gpc_graph *graph, gpc_queue *queue, const gp
     gpc_event **events = (gpc_event **)calloc(count + 1, sizeof(gpc_event *));
     if (!events)
         return error_no_memory();
-    events[0] = last;
     for (size_t i = 0; i < count; i++)
         events[i + 1] = after->events[i];
-    gpc_status status = replay_after(graph, queue, &(gpc_wait_list){events, count + 1}, done);
+    gpc_status status = GPC_OK;
+    if (event_is_on_course(last))
+        events[0] = event_ref(last);
+    else
+        status = enqueue_forgiving(queue, &(gpc_wait_list){&last, 1}, &events[0]);
+    if (status == GPC_OK)
+        status = replay_after(graph, queue, &(gpc_wait_list){events, count + 1}, done);
+    event_unref(events[0]);
     free((void *)events);
     return status;
 }

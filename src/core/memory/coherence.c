@@ -66,22 +66,17 @@ struct waits {
 /* Adds to the sources what ends after the obstacles, and does not fail with them. */
 static gpc_status outwait(gpc_queue *queue, struct waits *waits)
 {
-    static const struct command_type type = {.kind = GPC_COMMAND_MARKER,
-                                             .flags = COMMAND_FORGIVES,
-                                             .size = sizeof(struct command),
-                                             .submit = command_submit_nothing};
     gpc_status status = GPC_OK;
     struct event_list fallible = {0};
     for (size_t index = 0; status == GPC_OK && index < waits->obstacles.count; index++) {
         gpc_event *event = waits->obstacles.events[index];
         if (event_has_ended(event) || queue_orders(queue, event))
             continue;
-        bool is_safe = event_state(event) == EVENT_SUBMITTED && !event->device->lost;
-        status = event_list_add(is_safe ? &waits->sources : &fallible, event);
+        status = event_list_add(event_is_on_course(event) ? &waits->sources : &fallible, event);
     }
     gpc_event *over = NULL;
     if (status == GPC_OK && fallible.count)
-        status = enqueue(queue, &(struct command){&type}, EVENT_LIST_AFTER(&fallible), &over);
+        status = enqueue_forgiving(queue, EVENT_LIST_AFTER(&fallible), &over);
     if (over)
         status = event_list_add(&waits->sources, over);
     event_unref(over);
