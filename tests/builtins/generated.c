@@ -38,8 +38,10 @@ static const char *run_kernel(const struct check *checks, size_t count, const ch
 
     size_t size = output_offset(count, 0);
     char *output = test_alloc(GPC_MEMORY_DEVICE, size);
-    assert_ok(gpc_enqueue_launch(fixture.queue, kernel, GPC_RANGE(INPUT_COUNT),
-                                 GPC_ARGS(output, input), NULL, NULL));
+    /* PoCL would choose one group, whose private memory can overflow its thread's stack. */
+    const gpc_range range = {1, .size = {INPUT_COUNT}, .group = {64}};
+    assert_ok(
+        gpc_enqueue_launch(fixture.queue, kernel, &range, GPC_ARGS(output, input), NULL, NULL));
     return test_download(output, size);
 }
 

@@ -109,10 +109,10 @@ kernel void copies(global float4 *vectors_out, global const float4 *vectors_in,
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
 constant half halves[] = {HALF_MAX, HALF_MIN, HALF_EPSILON, M_PI_H, -0x1.8p-24h, 2049.0h, 1e5f};
 #endif
-constant float floats[] = {FLT_MAX, FLT_MIN, FLT_EPSILON, M_PI_F, M_SQRT1_2_F, -INFINITY};
+constant float floats[] = {FLT_MAX, FLT_MIN, FLT_EPSILON, M_PI_F, M_SQRT1_2_F};
 constant double doubles[] = {DBL_MAX, DBL_MIN,    DBL_EPSILON, M_E,       M_LOG2E, M_LOG10E,
                              M_LN2,   M_LN10,     M_PI,        M_PI_2,    M_PI_4,  M_1_PI,
-                             M_2_PI,  M_2_SQRTPI, M_SQRT2,     M_SQRT1_2, HUGE_VAL};
+                             M_2_PI,  M_2_SQRTPI, M_SQRT2,     M_SQRT1_2};
 
 kernel void constants(global double *out)
 {
@@ -120,8 +120,9 @@ kernel void constants(global double *out)
 #ifdef cl_khr_fp16
     out[3 * i] = halves[i % 7];
 #endif
-    out[3 * i + 1] = i % 7 == 6 ? NAN : floats[i % 7];
-    out[3 * i + 2] = doubles[i];
+    /* These three are no constant expressions to NVIDIA's OpenCL compiler. */
+    out[3 * i + 1] = i % 7 == 6 ? NAN : i % 7 == 5 ? -INFINITY : floats[i % 7];
+    out[3 * i + 2] = i == 16 ? HUGE_VAL : doubles[i];
 }
 
 /* Arguments that are not all of the type that the chosen overload takes. */
