@@ -23,6 +23,8 @@ struct memory_traits {
     /* Stream operations take ordinary host memory, touch it in stream order and do not block the
      * caller. Otherwise the core passes it only on an idle stream, where the call may block. */
     bool pageable_in_order;
+    /* `identify` cannot know memory that others allocated, which `copy` takes all the same. */
+    bool hides_pointers;
     /* image_read and image_write take device memory too, and not only what the host can reach. */
     bool image_device_copies;
     /* The largest pattern that `fill` takes: a power of two, at least 1. */

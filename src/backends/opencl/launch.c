@@ -21,7 +21,7 @@ static cl_int set_argument(const struct native_device *device, cl_kernel kernel,
         memcpy(&pointer, arg->value, sizeof pointer);
         /* Given NULL as a pointer, NVIDIA's driver keeps the previous launch's argument. */
         if (!pointer)
-            return opencl.clSetKernelArg(kernel, index, sizeof(cl_mem), NULL);
+            return opencl.clSetKernelArg(kernel, index, sizeof(cl_mem), &(cl_mem){NULL});
         return device->memory == MEMORY_USM
                    ? device->usm.clSetKernelArgMemPointerINTEL(kernel, index, pointer)
                    : opencl.clSetKernelArgSVMPointer(kernel, index, pointer);

@@ -9,6 +9,7 @@ void opencl_memory_traits(struct native_device *device, struct memory_traits *tr
     traits->unified = cpu;
     /* OpenCL promises this everywhere, but GPU drivers stage such memory when it is enqueued. */
     traits->pageable_in_order = cpu;
+    traits->hides_pointers = device->memory == MEMORY_SVM;
     traits->image_device_copies = cpu;
     traits->max_fill_pattern = OPENCL_MAX_PATTERN;
     /* OpenCL has no rectangular copy of pointers, so other devices are given one row at a time. */

@@ -69,6 +69,8 @@ static const struct command_type *choose(const struct transfer *copy, gpc_device
 
     if ((!to_reached && !to_on_host) || (!from_reached && !from_on_host))
         return &staged_copy;
+    if (traits->hides_pointers && (!copy->to.owner || !copy->from.owner))
+        return &pageable_copy;
     /* A driver that blocks for ordinary host memory also does between two pinned blocks. */
     if (to_on_host && from_on_host && !traits->pageable_in_order)
         return small ? &host_copy : &staged_copy;
