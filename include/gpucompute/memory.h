@@ -78,7 +78,7 @@ typedef struct gpc_pointer_info {
     gpc_memory_origin origin;
     uint32_t reserved;
 } gpc_pointer_info;
-#define GPC_POINTER_INFO(...) GPC_SIZED_(gpc_pointer_info, __VA_ARGS__)
+#define GPC_POINTER_INFO() GPC_SIZED_(gpc_pointer_info, )
 
 /* Describes the allocation that `pointer` points into. Ordinary host memory and freed memory give
  * GPC_ERROR_NOT_FOUND. */
@@ -97,7 +97,7 @@ typedef struct gpc_pool_info {
     uint64_t allocations;        /* live now */
     uint64_t driver_allocations; /* made so far */
 } gpc_pool_info;
-#define GPC_POOL_INFO(...) GPC_SIZED_(gpc_pool_info, __VA_ARGS__)
+#define GPC_POOL_INFO() GPC_SIZED_(gpc_pool_info, )
 
 /* Each device has one pool for each kind of memory. */
 GPC_API gpc_status gpc_pool_query(gpc_device *device, gpc_memory_kind kind, gpc_pool_info *info);
@@ -141,10 +141,10 @@ typedef struct gpc_memory_token {
 
 /* `pointer` starts a GPC_ALLOC_EXPORTABLE allocation, which must outlive every import of it. */
 GPC_API gpc_status gpc_memory_export(gpc_context *context, const void *pointer,
-                                     gpc_memory_token *handle);
+                                     gpc_memory_token *token);
 
 /* Maps another process's allocation, until gpc_free(). */
-GPC_API gpc_status gpc_memory_import(gpc_device *device, const gpc_memory_token *handle,
+GPC_API gpc_status gpc_memory_import(gpc_device *device, const gpc_memory_token *token,
                                      void **pointer);
 
 /* Copies between any two ranges that do not overlap: ordinary host memory, or USM of any device of

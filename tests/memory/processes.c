@@ -6,7 +6,7 @@
 
 enum {
     SIZE = 1000,
-    HANDLE_DIGITS = 2 * sizeof(gpc_memory_token)
+    TOKEN_DIGITS = 2 * sizeof(gpc_memory_token)
 };
 
 /* A child has no fixture, and tells of a failure by its exit code. */
@@ -106,14 +106,14 @@ static void child_reports_its_pool(void)
 
 static void child_imports(void)
 {
-    const char *digits = getenv("HANDLE");
-    gpc_memory_token handle = {0};
-    for (size_t index = 0; digits && index < HANDLE_DIGITS; index++)
-        handle.bytes[index / 2] |= (uint8_t)((digits[index] - 'a') << index % 2 * 4);
+    const char *digits = getenv("TOKEN");
+    gpc_memory_token token = {0};
+    for (size_t index = 0; digits && index < TOKEN_DIGITS; index++)
+        token.bytes[index / 2] |= (uint8_t)((digits[index] - 'a') << index % 2 * 4);
     for (size_t half = 0; half < 2; half++) {
         char *memory, first;
         gpc_pointer_info info = GPC_POINTER_INFO();
-        must(gpc_memory_import(child.device, &handle, (void **)&memory));
+        must(gpc_memory_import(child.device, &token, (void **)&memory));
         must(gpc_pointer_query(child.context, memory, &info));
         must(gpc_enqueue_copy(child.queue, &first, memory, 1, NULL, NULL));
         must(gpc_enqueue_fill(child.queue, memory + half * SIZE / 2, "c", 1, SIZE / 2, NULL, NULL));
@@ -184,34 +184,34 @@ static void another_process_reads_and_writes_exported_memory(void **state)
 {
     REQUIRE(GPC_CAN_IPC_MEMORY);
     void *memory;
-    gpc_memory_token handle;
+    gpc_memory_token token;
     uint64_t blocks = pool_of(fixture.device, GPC_MEMORY_DEVICE).driver_allocations;
     assert_ok(gpc_alloc_with(
         fixture.device, &GPC_ALLOC_DESC(.size = SIZE, .flags = GPC_ALLOC_EXPORTABLE), &memory));
     assert_int_equal(pool_of(fixture.device, GPC_MEMORY_DEVICE).driver_allocations, blocks + 1);
     assert_ok(gpc_enqueue_fill(fixture.queue, memory, "p", 1, SIZE, NULL, NULL));
     assert_ok(gpc_queue_finish(fixture.queue));
-    assert_ok(gpc_memory_export(fixture.context, memory, &handle));
+    assert_ok(gpc_memory_export(fixture.context, memory, &token));
 
-    char setting[sizeof("HANDLE=") + HANDLE_DIGITS] = "HANDLE=";
-    for (size_t index = 0; index < HANDLE_DIGITS; index++)
-        setting[strlen("HANDLE=") + index] =
-            (char)('a' + (handle.bytes[index / 2] >> index % 2 * 4 & 15));
+    char setting[sizeof("TOKEN=") + TOKEN_DIGITS] = "TOKEN=";
+    for (size_t index = 0; index < TOKEN_DIGITS; index++)
+        setting[strlen("TOKEN=") + index] =
+            (char)('a' + (token.bytes[index / 2] >> index % 2 * 4 & 15));
     assert_contains(run_with("import", setting).output,
                     "p of 1000, origin 2\nc of 1000, origin 2\n");
     assert_holds(memory, memset(test_host(SIZE), 'c', SIZE), SIZE);
     assert_ok(gpc_free(fixture.context, memory));
 }
 
-static void pooled_memory_and_false_handles_are_refused(void **state)
+static void pooled_memory_and_false_tokens_are_refused(void **state)
 {
     void *memory, *imported;
-    gpc_memory_token handle = {0};
+    gpc_memory_token token = {0};
     assert_ok(gpc_alloc(fixture.device, GPC_MEMORY_DEVICE, SIZE, &memory));
     assert_error(GPC_ERROR_INVALID_ARGUMENT, "GPC_ALLOC_EXPORTABLE",
-                 gpc_memory_export(fixture.context, memory, &handle));
+                 gpc_memory_export(fixture.context, memory, &token));
     assert_error(GPC_ERROR_INVALID_ARGUMENT, "not from gpc_memory_export",
-                 gpc_memory_import(fixture.device, &handle, &imported));
+                 gpc_memory_import(fixture.device, &token, &imported));
     assert_ok(gpc_free(fixture.context, memory));
 }
 
@@ -225,7 +225,7 @@ int main(int argc, char **argv)
         TEST(debugging_is_silent_about_a_correct_program),
         TEST(pooling_can_be_turned_off),
         TEST(another_process_reads_and_writes_exported_memory),
-        TEST(pooled_memory_and_false_handles_are_refused),
+        TEST(pooled_memory_and_false_tokens_are_refused),
     };
     return RUN_TESTS(tests, argc, argv);
 }

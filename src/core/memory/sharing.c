@@ -7,14 +7,14 @@
 #include <unistd.h>
 
 /* What a gpc_memory_token holds. */
-struct handle {
+struct token {
     char magic[8];
     char backend[32];
     uint64_t offset, size; /* of the allocation in the driver's block */
     int64_t process;
     uint8_t native[NATIVE_MEMORY_HANDLE_SIZE];
 };
-_Static_assert(sizeof(struct handle) <= sizeof(gpc_memory_token), "a handle must fit");
+_Static_assert(sizeof(struct token) <= sizeof(gpc_memory_token), "a token must fit");
 
 static const char magic[8] = "gpcmem1";
 
@@ -63,19 +63,19 @@ gpc_status gpc_memory_unregister(gpc_context *context, void *pointer)
                      pointer);
 }
 
-gpc_status gpc_memory_export(gpc_context *context, const void *pointer, gpc_memory_token *handle)
+gpc_status gpc_memory_export(gpc_context *context, const void *pointer, gpc_memory_token *token)
 {
     API_ENTER();
     TRY(object_check(context, &context_type));
-    REQUIRE(handle);
+    REQUIRE(token);
     struct allocation *allocation;
     TRY(memory_lock_start(context, pointer, &allocation));
     struct pool *pool = reservation_of(allocation)->pool;
     void *native = reservation_of(allocation)->native;
     bool exportable = allocation->flags & GPC_ALLOC_EXPORTABLE;
-    struct handle made = {.offset = (uintptr_t)pointer - (uintptr_t)native,
-                          .size = allocation->size,
-                          .process = getpid()};
+    struct token made = {.offset = (uintptr_t)pointer - (uintptr_t)native,
+                         .size = allocation->size,
+                         .process = getpid()};
     pthread_mutex_unlock(&pool->lock);
     if (!exportable)
         return error_set(GPC_ERROR_INVALID_ARGUMENT,
@@ -88,33 +88,32 @@ gpc_status gpc_memory_export(gpc_context *context, const void *pointer, gpc_memo
     memcpy(made.backend, device->description.info.backend, sizeof(made.backend));
     TRY(device_result(device,
                       device->backend->memory.ipc_export(device->native, native, made.native)));
-    *handle = (gpc_memory_token){0};
-    memcpy(handle->bytes, &made, sizeof(made));
+    *token = (gpc_memory_token){0};
+    memcpy(token->bytes, &made, sizeof(made));
     return GPC_OK;
 }
 
-static gpc_status check_handle(const gpc_device *device, const struct handle *handle)
+static gpc_status check_token(const gpc_device *device, const struct token *token)
 {
-    if (memcmp(handle->magic, magic, sizeof(magic)) != 0 || handle->size == 0 ||
-        handle->size > HEAP_MAX_SIZE || handle->offset > HEAP_MAX_SIZE)
-        return error_set(GPC_ERROR_INVALID_ARGUMENT, "the handle is not from gpc_memory_export()");
+    if (memcmp(token->magic, magic, sizeof(magic)) != 0 || token->size == 0 ||
+        token->size > HEAP_MAX_SIZE || token->offset > HEAP_MAX_SIZE)
+        return error_set(GPC_ERROR_INVALID_ARGUMENT, "the token is not from gpc_memory_export()");
     TRY(device_require(device, GPC_CAN_IPC_MEMORY, "sharing memory with other processes"));
-    if (strncmp(handle->backend, device->description.info.backend, sizeof(handle->backend)) != 0)
-        return error_set(GPC_ERROR_INVALID_ARGUMENT,
-                         "the handle is of the %.32s backend, not of %s", handle->backend,
-                         device->description.info.backend);
+    if (strncmp(token->backend, device->description.info.backend, sizeof(token->backend)) != 0)
+        return error_set(GPC_ERROR_INVALID_ARGUMENT, "the token is of the %.32s backend, not of %s",
+                         token->backend, device->description.info.backend);
     return GPC_OK;
 }
 
-gpc_status gpc_memory_import(gpc_device *device, const gpc_memory_token *handle, void **pointer)
+gpc_status gpc_memory_import(gpc_device *device, const gpc_memory_token *token, void **pointer)
 {
     API_ENTER();
     REQUIRE_OUTPUT(pointer);
     TRY(object_check(device, &device_type));
-    REQUIRE(handle);
-    struct handle given;
-    memcpy(&given, handle->bytes, sizeof(given));
-    TRY(check_handle(device, &given));
+    REQUIRE(token);
+    struct token given;
+    memcpy(&given, token->bytes, sizeof(given));
+    TRY(check_token(device, &given));
     TRY(memory_open(device));
 
     /* An earlier import of the same memory may be freed and not yet closed. */
@@ -123,7 +122,7 @@ gpc_status gpc_memory_import(gpc_device *device, const gpc_memory_token *handle,
     void *native = NULL;
     gpc_status status = device->backend->memory.ipc_open(device->native, given.native, &native);
     if (status != GPC_OK && given.process == getpid())
-        status = error_prefix(status, "the handle was exported by this same process");
+        status = error_prefix(status, "the token was exported by this same process");
     TRY(device_result(device, status));
     TRY(adopt(pool, GPC_ORIGIN_IMPORTED, native, given.offset, given.size));
     *pointer = (char *)native + given.offset;
