@@ -105,13 +105,14 @@ kernel void copies(global float4 *vectors_out, global const float4 *vectors_in,
     wait_group_events(1, &both);
 }
 
+#ifdef cl_khr_fp64
 #ifdef cl_khr_fp16
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
 constant half halves[] = {HALF_MAX, HALF_MIN, HALF_EPSILON, M_PI_H, -0x1.8p-24h, 2049.0h, 1e5f};
 #endif
 constant float floats[] = {FLT_MAX, FLT_MIN, FLT_EPSILON, M_PI_F, M_SQRT1_2_F};
-constant double doubles[] = {DBL_MAX, DBL_MIN,    DBL_EPSILON, M_E,       M_LOG2E, M_LOG10E,
-                             M_LN2,   M_LN10,     M_PI,        M_PI_2,    M_PI_4,  M_1_PI,
+constant double doubles[] = {DBL_MAX, DBL_MIN,    DBL_EPSILON, M_E,      M_LOG2E, M_LOG10E,
+                             M_LN2,   M_LN10,     M_PI,        M_PI_2,   M_PI_4,  M_1_PI,
                              M_2_PI,  M_2_SQRTPI, M_SQRT2,     M_SQRT1_2};
 
 kernel void constants(global double *out)
@@ -124,6 +125,7 @@ kernel void constants(global double *out)
     out[3 * i + 1] = i % 7 == 6 ? NAN : i % 7 == 5 ? -INFINITY : floats[i % 7];
     out[3 * i + 2] = i == 16 ? HUGE_VAL : doubles[i];
 }
+#endif
 
 /* Arguments that are not all of the type that the chosen overload takes. */
 kernel void mixed_arguments(global float *out, int minus_three)
