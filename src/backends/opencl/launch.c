@@ -19,9 +19,8 @@ static cl_int set_argument(const struct native_device *device, cl_kernel kernel,
     if (arg->kind == GPC_ARG_POINTER) {
         void *pointer;
         memcpy(&pointer, arg->value, sizeof pointer);
-        /* Given NULL as a pointer, NVIDIA's driver keeps the previous launch's argument. */
         if (!pointer)
-            return opencl.clSetKernelArg(kernel, index, sizeof(cl_mem), &(cl_mem){NULL});
+            return opencl.clSetKernelArg(kernel, index, sizeof(cl_mem), NULL);
         return device->memory == MEMORY_USM
                    ? device->usm.clSetKernelArgMemPointerINTEL(kernel, index, pointer)
                    : opencl.clSetKernelArgSVMPointer(kernel, index, pointer);
@@ -82,12 +81,16 @@ COLD static gpc_status fit_vast_range(const struct native_device *device,
     return GPC_OK;
 }
 
+static bool is_nvidia(const struct native_device *device)
+{
+    return device->description.info.vendor_id == 0x10de;
+}
+
 /* NVIDIA's driver cuts an offset to a signed 32-bit number, and says nothing. */
 static gpc_status check_offset(const struct native_device *device, const gpc_range *range)
 {
-    const uint32_t nvidia = 0x10de;
     if (UNLIKELY((range->offset[0] | range->offset[1] | range->offset[2]) > INT32_MAX) &&
-        device->description.info.vendor_id == nvidia)
+        is_nvidia(device))
         return error_set(GPC_ERROR_LIMIT,
                          "NVIDIA's OpenCL driver takes offsets of at most 31 bits");
     return GPC_OK;
@@ -122,6 +125,37 @@ static gpc_status enqueue(struct native_stream *stream, const struct launch *lau
                    size, group[0] ? group : NULL, 0, NULL, operation->event);
 }
 
+static bool has_null_pointer(const struct launch *launch)
+{
+    static const void *const null;
+    for (uint32_t i = 0; i < launch->arg_count; i++)
+        if (launch->args[i].kind == GPC_ARG_POINTER &&
+            memcmp(launch->args[i].value, &null, sizeof null) == 0)
+            return true;
+    return false;
+}
+
+/* NVIDIA's driver cannot set an argument that has held a pointer to NULL: it keeps the pointer, or
+ * refuses the launch. So such a launch gets a cl_kernel of its own. */
+COLD static gpc_status enqueue_afresh(struct native_stream *stream, struct launch launch,
+                                      struct operation *operation,
+                                      const struct native_fence *signal)
+{
+    struct native_kernel fresh = *launch.kernel;
+    cl_program program;
+    char name[1024];
+    cl_int code;
+    TRY(CL_CALL(clGetKernelInfo, fresh.kernel, CL_KERNEL_PROGRAM, sizeof program, &program, NULL));
+    TRY(CL_CALL(clGetKernelInfo, fresh.kernel, CL_KERNEL_FUNCTION_NAME, sizeof name, name, NULL));
+    fresh.kernel = opencl.clCreateKernel(program, name, &code);
+    TRY(opencl_check("clCreateKernel", code));
+    fresh.generation = 0;
+    launch.kernel = &fresh;
+    gpc_status status = enqueue(stream, &launch, operation, signal);
+    opencl.clReleaseKernel(fresh.kernel);
+    return status;
+}
+
 gpc_status opencl_launch(struct native_stream *stream, const struct launch *launch,
                          struct native_fence *signal)
 {
@@ -137,7 +171,9 @@ gpc_status opencl_launch(struct native_stream *stream, const struct launch *laun
     pthread_mutex_t *lock = lock_of(kernel->kernel);
     pthread_mutex_lock(lock);
     struct operation operation;
-    gpc_status status = enqueue(stream, launch, &operation, signal);
+    gpc_status status = UNLIKELY(is_nvidia(device)) && has_null_pointer(launch)
+                            ? enqueue_afresh(stream, *launch, &operation, signal)
+                            : enqueue(stream, launch, &operation, signal);
     pthread_mutex_unlock(lock);
     if (device->memory == MEMORY_SVM)
         pthread_rwlock_unlock(&device->residency.lock);
