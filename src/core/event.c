@@ -10,6 +10,7 @@
 
 /* For each queue. */
 #define SPARE_LIMIT 2048
+#define SPARE_BATCH 8
 
 void timeline_init(struct timeline *timeline)
 {
@@ -77,10 +78,12 @@ const struct object_type event_type = {
     .recycle = recycle_event,
 };
 
-/* Taking all that were returned at once keeps the stack free of the ABA problem. */
-static gpc_event *take_spare(gpc_queue *queue)
+/* Taking all that were returned at once keeps the stack free of the ABA problem. It takes a locked
+ * instruction, and so is put off until there are `least`. */
+static gpc_event *take_spare(gpc_queue *queue, unsigned least)
 {
-    if (!queue->spare) {
+    if (!queue->spare &&
+        atomic_load_explicit(&queue->returned_count, memory_order_relaxed) >= least) {
         queue->spare = atomic_exchange(&queue->returned, NULL);
         atomic_store_explicit(&queue->returned_count, 0, memory_order_relaxed);
     }
@@ -92,7 +95,7 @@ static gpc_event *take_spare(gpc_queue *queue)
 
 void event_free_spares(gpc_queue *queue)
 {
-    for (gpc_event *event; (event = take_spare(queue));) {
+    for (gpc_event *event; (event = take_spare(queue, 0));) {
         if (event->fence)
             queue->device->backend->fence.destroy(event->fence);
         free(event);
@@ -101,7 +104,7 @@ void event_free_spares(gpc_queue *queue)
 
 gpc_status event_create(gpc_context *context, gpc_queue *queue, gpc_command kind, gpc_event **event)
 {
-    gpc_event *made = queue ? take_spare(queue) : NULL;
+    gpc_event *made = queue ? take_spare(queue, SPARE_BATCH) : NULL;
     if (LIKELY(made)) {
         made->object.type = &event_type;
         atomic_init(&made->object.refs, 1);

@@ -14,7 +14,7 @@ static void a_launch_is_one_call(void **state)
 
 static void an_event_is_one_record_of_a_recycled_event(void **state)
 {
-    for (int round = 0; round < 2; round++) {
+    for (int round = 0; round < 10; round++) {
         gpc_event *done;
         stand_in_reset();
         launch_scale(fixture.queue, NULL, &done);
