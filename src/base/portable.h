@@ -15,11 +15,12 @@
 /* A range with more groups than a grid can hold runs as several grids, which differ in `first_id`
  * and `first_group`. Unused dimensions have a size of 1. */
 struct portable_launch {
-    unsigned int dimensions;
-    /* Nonzero if `size` is a multiple of the group's size on every axis. It spares a guarded kernel
-     * its range check, which is longer than the rest of a small one. It is beside `first_id` so
+    unsigned short dimensions;
+    unsigned short starts_next; /* nonzero if the next kernel may be started at once */
+    /* Nonzero if `starts_next` is not, and `size` is a multiple of the group's size on every axis.
+     * It spares a kernel the signal and the range check in one branch. It is beside `first_id` so
      * that most kernels read one cache line of this struct. */
-    unsigned int whole_groups;
+    unsigned int plain;
     unsigned long long first_id[3]; /* the global id of the grid's first item */
     unsigned long long offset[3];
     unsigned long long size[3];

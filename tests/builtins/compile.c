@@ -70,9 +70,12 @@ static void every_kernel_waits_first_and_loads_coherently(void **state)
     const char *start = info.data, *end = start + info.size;
     int kernels = 0;
     for (const char *at = find(start, end, ".entry"); at < end; at = find(at + 1, end, ".entry")) {
-        static const char *const later[] = {"ld.global", "st.global", "bra", "ret;"};
+        const char *wait = find(at, end, "griddepcontrol.wait");
+        assert_true(find(at, end, "griddepcontrol.launch_dependents") <
+                    find(at + 1, end, ".entry"));
+        static const char *const later[] = {"ld.global", "st.global", "ret;"};
         for (size_t i = 0; i < COUNT_OF(later); i++)
-            assert_true(find(at, end, "griddepcontrol.wait") < find(at, end, later[i]));
+            assert_true(wait < find(at, end, later[i]));
         kernels++;
     }
     assert_int_equal(kernels, 5);

@@ -58,7 +58,7 @@ static void check_chain(size_t count, int steps, bool recorded)
 /* From one group to many waves of them. A CPU builds a kernel again for each size. */
 static void check_chains(bool recorded)
 {
-    static const size_t counts[] = {1024, 32, 10007, 132 * 1024, 1 << 22};
+    static const size_t counts[] = {1024, 32, 2039, 10007, 132 * 1024, 1 << 22};
     bool all_sizes = test_full() || test_backend_is("cuda");
     for (size_t i = 0; i < (all_sizes ? COUNT_OF(counts) : 1); i++)
         check_chain(counts[i], counts[i] > 1 << 20 ? 24 : 300, recorded);

@@ -14,7 +14,7 @@ static gpc_status launch_range(const gpc_range *range)
 static void a_portable_kernel_is_told_its_range(void **state)
 {
     assert_ok(launch_range(&(gpc_range){2, .size = {64, 6}, .offset = {5, 7}, .group = {32, 2}}));
-    const struct portable_launch expected = {2, 1, {5, 7, 0}, {5, 7, 0}, {64, 6, 1}, {0, 0, 0}};
+    const struct portable_launch expected = {2, 1, 0, {5, 7, 0}, {5, 7, 0}, {64, 6, 1}, {0, 0, 0}};
     assert_int_equal(seen.count, 1);
     assert_memory_equal(&seen.portable[0], &expected, sizeof expected);
     assert_memory_equal(seen.launches[0].groups, ((unsigned int[]){2, 3, 1}), 12);
@@ -23,7 +23,20 @@ static void a_portable_kernel_is_told_its_range(void **state)
 
     assert_ok(launch_range(GPC_RANGE(10007)));
     assert_true(seen.launches[0].groups[0] * seen.launches[0].group[0] > 10007);
-    assert_false(seen.portable[0].whole_groups);
+    assert_false(seen.portable[0].plain);
+}
+
+static void only_a_small_range_starts_the_next_kernel(void **state)
+{
+    for (uint32_t large = 0; large < 2; large++) {
+        const gpc_range ranges[] = {{1, .size = {2048 + 64 * large}, .group = {64}},
+                                    {2, .size = {64, 32 + large}, .group = {64, 1}}};
+        for (size_t i = 0; i < COUNT_OF(ranges); i++) {
+            assert_ok(launch_range(&ranges[i]));
+            assert_int_equal(seen.portable[0].starts_next, !large);
+            assert_int_equal(seen.portable[0].plain, large);
+        }
+    }
 }
 
 static void a_range_larger_than_a_grid_is_tiled_exactly(void **state)
@@ -168,6 +181,7 @@ int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         TEST(a_portable_kernel_is_told_its_range),
+        TEST(only_a_small_range_starts_the_next_kernel),
         TEST(a_range_larger_than_a_grid_is_tiled_exactly),
         TEST(hip_keeps_each_grid_below_32_bits_of_items),
         TEST(what_cannot_be_split_does_not_start),

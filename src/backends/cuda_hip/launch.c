@@ -14,6 +14,11 @@
 
 #define ARGS_ON_STACK 64
 
+/* A range that one multiprocessor can hold starts the next kernel at once. In a larger one that
+ * signal slows the start of every group, and the waiting groups take whichever places are free,
+ * which can put most of them on a few multiprocessors. */
+#define SMALL_RANGE 2048
+
 static inline bool fits(const struct native_device *device, const struct launch *launch, int axis)
 {
     uint64_t groups = launch->groups[axis];
@@ -45,7 +50,9 @@ static inline void describe_range(const struct launch *launch, struct portable_l
     memcpy(portable->size, range->size, sizeof portable->size);
     memset(portable->first_group, 0, sizeof portable->first_group);
     portable->dimensions = range->dimensions;
-    portable->whole_groups = (surplus(launch, 0) | surplus(launch, 1) | surplus(launch, 2)) == 0;
+    portable->starts_next = range->size[0] * range->size[1] * range->size[2] <= SMALL_RANGE;
+    portable->plain =
+        (portable->starts_next | surplus(launch, 0) | surplus(launch, 1) | surplus(launch, 2)) == 0;
 }
 
 /* Points the grid's parameters at the values, and gives local arguments their `offsets`. */
@@ -195,7 +202,9 @@ gpc_status OWN(launch_row)(struct native_stream *stream, const struct row *row,
     memset(portable.first_group, 0, sizeof portable.first_group);
     portable.size[0] = groups[0] * group[0];
     portable.size[1] = portable.size[2] = 1;
-    portable.dimensions = portable.whole_groups = 1;
+    portable.dimensions = 1;
+    portable.starts_next = portable.size[0] <= SMALL_RANGE;
+    portable.plain = !portable.starts_next;
     row->values[row->count] = &portable;
     const struct grid grid = {row->kernel, groups, group, 0, row->values};
     return operation_end(stream, signal, scope, add_plain_grid(stream, &grid));

@@ -9,16 +9,28 @@
 #define __CL_ENTRY_LAUNCH const ::portable_launch __launch
 #endif
 
-/* Waits until the previous kernel is complete, which costs nothing unless the two overlap.
- *
- * The next kernel starts when this one's groups have exited, and is not signalled sooner with
- * griddepcontrol.launch_dependents. That signal slows the start of every group, and the waiting
- * groups take whichever places are free, which can put most of them on a few multiprocessors. */
-__CL_FUNCTION void __enter()
-{
 #if !defined(__AMDGCN__) && __CUDA_ARCH__ >= 900
-    asm volatile("griddepcontrol.wait;" ::: "memory");
+#define __CL_GRID_DEPENDENCY(action) asm volatile("griddepcontrol." action ";" ::: "memory")
+#else
+#define __CL_GRID_DEPENDENCY(action) ((void)0)
 #endif
+
+#define __CL_OUTSIDE(axis, name)                                                                   \
+    (__launch.first_id[axis] + size_t(blockIdx.name) * blockDim.name + threadIdx.name >=           \
+     __launch.offset[axis] + __launch.size[axis])
+
+/* Whether the item is to run. If so, it waits until the previous kernel is complete, which costs
+ * nothing unless the two overlap. Every group has such an item, so no kernel ends before the last. */
+template <bool guarded> __CL_FUNCTION bool __enter(__CL_LAUNCH)
+{
+    if (!guarded || __builtin_expect(__launch.plain == 0, 0)) {
+        if (__launch.starts_next)
+            __CL_GRID_DEPENDENCY("launch_dependents");
+        if (guarded && (__CL_OUTSIDE(0, x) | __CL_OUTSIDE(1, y) | __CL_OUTSIDE(2, z)))
+            return false;
+    }
+    __CL_GRID_DEPENDENCY("wait");
+    return true;
 }
 
 //: __global_argument
@@ -137,18 +149,6 @@ __CL_FUNCTION size_t get_global_linear_id(__CL_LAUNCH)
 __CL_FUNCTION size_t get_local_linear_id()
 {
     return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
-}
-
-//: __outside_range
-#define __CL_OUTSIDE(axis, name)                                                                   \
-    (__launch.first_id[axis] + size_t(blockIdx.name) * blockDim.name + threadIdx.name >=           \
-     __launch.offset[axis] + __launch.size[axis])
-
-__CL_FUNCTION bool __outside_range(__CL_LAUNCH)
-{
-    if (__builtin_expect(__launch.whole_groups != 0, 1))
-        return false;
-    return __CL_OUTSIDE(0, x) | __CL_OUTSIDE(1, y) | __CL_OUTSIDE(2, z);
 }
 
 //: barrier work_group_barrier

@@ -154,10 +154,10 @@ struct text kernel_write_entry(struct parser *parser, const struct function *ker
         text_append(&parameters, COMPOSE("%s, ", type_declare(parser->unit, type, name)));
         text_append(&arguments, COMPOSE(", %s", argument));
     }
-    const char *guard =
-        signature->flags & SIGNATURE_GUARDED ? "if (__cl::__outside_range(__launch)) return; " : "";
-    return COMPOSE("%t%s%s(%t__CL_ENTRY_LAUNCH) { __cl::__enter(); %suser::%s(__launch%t); } ",
+    const char *guarded = signature->flags & SIGNATURE_GUARDED ? "true" : "false";
+    return COMPOSE("%t%s%s(%t__CL_ENTRY_LAUNCH) "
+                   "{ if (__cl::__enter<%s>(__launch)) user::%s(__launch%t); } ",
                    text_at(parser->unit, kernel->declared.name, "extern \"C\" __global__ void "),
                    write_bounds(parser, signature->required_group), signature->symbol, parameters,
-                   guard, kernel->cxx_name, arguments);
+                   guarded, kernel->cxx_name, arguments);
 }
