@@ -109,7 +109,9 @@ static void set_problem(struct solver *solver, size_t unknowns)
         squares += b[i] * b[i];
     }
     solver->b_norm = sqrt(squares);
-    solver->runtime->upload(solver->stream, solver->arrays[B], b, unknowns * sizeof *b);
+    /* Only B is read. But a CPU's masked load is slow if it reaches a page never written. */
+    for (int i = 0; i < ARRAYS; i++)
+        solver->runtime->upload(solver->stream, solver->arrays[i], b, unknowns * sizeof *b);
     solver->runtime->finish(solver->stream);
 }
 
