@@ -55,7 +55,7 @@ struct native_stream {
     _Atomic uint64_t added;  /* how many operations are on the queue */
     _Atomic uint64_t ended;  /* how many of them are known to have ended */
     pthread_mutex_t lock;    /* guards the two below */
-    cl_event witness;        /* NULL, or the latest event on the queue that we know of */
+    cl_event witness;        /* NULL, or the marker of the latest query */
     uint64_t witness_covers; /* how many operations have ended when it has */
 };
 

@@ -102,27 +102,14 @@ void opencl_begin(struct operation *operation, const struct native_fence *signal
     operation->began_ns = signal && signal->timed ? clock_now() : 0;
 }
 
-/* Takes over a reference to `event`. The stream is locked. */
-static void set_witness(struct native_stream *stream, cl_event event, uint64_t covers)
-{
-    opencl_release_event(stream->witness);
-    stream->witness = event;
-    stream->witness_covers = covers;
-}
-
 gpc_status opencl_submitted(struct native_stream *stream, struct native_fence *signal,
                             const struct operation *operation, gpc_status status)
 {
     TRY(status);
     uint64_t added = atomic_load_explicit(&stream->added, memory_order_relaxed) + 1;
     atomic_store_explicit(&stream->added, added, memory_order_release);
-    if (signal) {
+    if (signal)
         opencl_fence_set(signal, operation);
-        opencl.clRetainEvent(operation->result);
-        pthread_mutex_lock(&stream->lock);
-        set_witness(stream, operation->result, added);
-        pthread_mutex_unlock(&stream->lock);
-    }
     /* The operation cannot be taken back. If this fails, so will the wait for it. */
     opencl.clFlush(stream->queue);
     return GPC_OK;
@@ -137,8 +124,8 @@ gpc_status opencl_stream_finish(struct native_stream *stream)
     return GPC_OK;
 }
 
-/* OpenCL cannot ask about a queue, only about an event, and one for each operation would slow
- * launches down. So a query uses the latest event there is, and adds a marker if work follows it.
+/* OpenCL cannot ask about a queue, only about an event, and keeping one of each operation
+ * would slow launches down. So a query asks about a marker, and adds one if work follows the last.
  */
 static gpc_status query_locked(struct native_stream *stream, uint64_t added)
 {
@@ -149,7 +136,9 @@ static gpc_status query_locked(struct native_stream *stream, uint64_t added)
     }
     cl_event marker;
     TRY(CL_CALL(clEnqueueMarkerWithWaitList, stream->queue, 0, NULL, &marker));
-    set_witness(stream, marker, added);
+    opencl_release_event(stream->witness);
+    stream->witness = marker;
+    stream->witness_covers = added;
     TRY(CL_CALL(clFlush, stream->queue));
 
     /* The next query of a shared queue cannot rely on this marker, so it has to pass now. */
