@@ -120,11 +120,11 @@ static const struct entrant graphs[] = {
 
 const struct benchmark launch_cases[] = {
     {"launch", "a launch of 1,024 items with four arguments", &plain, in_order, .count = 500,
-     .seconds = 1, .targets = {.cuda = 1.02, .hip = 1.03, .opencl = 1.05}},
+     .seconds = 3, .targets = {.cuda = 1.02, .hip = 1.03, .opencl = 1.05}},
     {"launch-event", "that launch, with an event", &with_events, in_order, .count = 500,
-     .seconds = 1, .targets = {.cuda = 1.03, .opencl = 1.05}},
+     .seconds = 3, .targets = {.cuda = 1.03, .opencl = 1.05}},
     {"launch-wait", "that launch, and a wait for the queue", &waiting, in_order, .count = 500,
-     .seconds = 1, .targets = {.cuda = 1.02, .opencl = 1.05}},
+     .seconds = 3, .targets = {.cuda = 1.02, .opencl = 1.05}},
     {"launch-chain", "that launch on an out-of-order queue, after the last one's event",
      &with_events, out_of_order, .count = 500, .seconds = 0.8, .targets = {.cuda = 1.05}},
     {"graph", "a replay of a graph of 100 dependent kernels", &replaying, graphs, .count = 10,
