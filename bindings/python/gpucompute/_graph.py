@@ -46,6 +46,8 @@ class Graph(_native.Handle):
         cooperative: bool = False,
     ) -> None:
         """Gives the recorded launch that returned `launch` a new range and arguments."""
+        if launch is None:
+            raise TypeError("cannot update None; a launch gives an Event only with event=True")
         if launch not in self._launches:
             raise ValueError("the event is not that of a launch in this graph")
         kernel, device = self._launches[launch]

@@ -192,7 +192,7 @@ class Queue(_native.Queue):
             return event
 
         streams = self._other_streams(arrays)
-        awaited = [after] if isinstance(after, Event) else list(after)
+        awaited = list(after) if isinstance(after, Iterable) else [after]
         event = enqueue(self, awaited + [stream.mark() for stream in streams], *args)
         for array in arrays:
             array._uses[self] = event

@@ -122,7 +122,7 @@ static PyObject *array_alloc(PyObject *module, PyObject *args)
     size_t size;
     void *made;
     if (!PyArg_ParseTuple(args, "O&O!iO&IO&", to_empty_array, &self, &PyDict_Type, &uses, &element,
-                          to_object, &device, &kind, to_size, &size))
+                          to_device, &device, &kind, to_size, &size))
         return NULL;
     gpc_status status = UNLOCKED(gpc_alloc(device, kind, size, &made));
     if (status == GPC_OK) {
@@ -163,7 +163,7 @@ static PyObject *pointer_is_known(PyObject *module, PyObject *args)
 {
     gpc_context *context;
     void *address;
-    if (!PyArg_ParseTuple(args, "O&O&", to_object, &context, to_address, &address))
+    if (!PyArg_ParseTuple(args, "O&O&", to_context, &context, to_address, &address))
         return NULL;
     return PyBool_FromLong(gpc_pointer_query(context, address, &GPC_POINTER_INFO()) == GPC_OK);
 }

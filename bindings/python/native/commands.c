@@ -5,7 +5,7 @@
 #define BEGIN(format, ...)                                                                         \
     gpc_queue *queue;                                                                              \
     struct order order = {0};                                                                      \
-    if (!PyArg_ParseTuple(args, "O&O&" format, to_object, &queue, to_order, &order, __VA_ARGS__))  \
+    if (!PyArg_ParseTuple(args, "O&O&" format, to_queue, &queue, to_order, &order, __VA_ARGS__))   \
     return NULL
 
 #define ENQUEUE(function, ...)                                                                     \
@@ -25,7 +25,7 @@ static int to_place(PyObject *object, void *result)
     gpc_pitched *place = result;
     *place = (gpc_pitched){0};
     return PyLong_Check(object) ? to_address(object, (void *)&place->pointer)
-                                : to_object(object, &place->buffer);
+                                : to_buffer(object, &place->buffer);
 }
 
 static PyObject *enqueue_copy(PyObject *module, PyObject *args)
@@ -60,7 +60,7 @@ static PyObject *enqueue_buffer_map(PyObject *module, PyObject *args)
     size_t size;
     gpc_access access;
     void *pointer = NULL;
-    BEGIN("O&O&I", to_object, &buffer, to_size, &size, &access);
+    BEGIN("O&O&I", to_buffer, &buffer, to_size, &size, &access);
     PyObject *event = ENQUEUE(gpc_enqueue_buffer_map, buffer, 0, size, access, &pointer);
     return event ? Py_BuildValue("NN", event, PyLong_FromVoidPtr(pointer)) : NULL;
 }
@@ -69,7 +69,7 @@ static PyObject *enqueue_buffer_unmap(PyObject *module, PyObject *args)
 {
     gpc_buffer *buffer;
     void *pointer;
-    BEGIN("O&O&", to_object, &buffer, to_address, &pointer);
+    BEGIN("O&O&", to_buffer, &buffer, to_address, &pointer);
     return ENQUEUE(gpc_enqueue_buffer_unmap, buffer, pointer);
 }
 
@@ -85,7 +85,7 @@ static int to_region(PyObject *object, void *result)
     struct region *region = result;
     gpc_position *origin = &region->origin;
     gpc_extent *extent = &region->extent;
-    return PyArg_ParseTuple(object, "O&(KKK)(KKK)", to_object, &region->image, &origin->x,
+    return PyArg_ParseTuple(object, "O&(KKK)(KKK)", to_image, &region->image, &origin->x,
                             &origin->y, &origin->z, &extent->width, &extent->height,
                             &extent->depth);
 }
@@ -125,7 +125,7 @@ static PyObject *enqueue_image_fill(PyObject *module, PyObject *args)
 static PyObject *enqueue_graph(PyObject *module, PyObject *args)
 {
     gpc_graph *graph;
-    BEGIN("O&", to_object, &graph);
+    BEGIN("O&", to_graph, &graph);
     return ENQUEUE(gpc_enqueue_graph, graph);
 }
 

@@ -114,7 +114,7 @@ static PyObject *enqueue_launch(PyObject *module, PyObject *args)
     PyObject *after, *tuple;
     struct call call;
     struct order order = {0};
-    if (!PyArg_ParseTuple(args, "O&OO", to_object, &queue, &after, &tuple))
+    if (!PyArg_ParseTuple(args, "O&OO", to_queue, &queue, &after, &tuple))
         return NULL;
     if (!call_parse(&call, tuple) || !to_order(after, &order))
         return call_end(&call, NULL);
@@ -129,7 +129,7 @@ static PyObject *graph_update_launch(PyObject *module, PyObject *args)
     gpc_event *recorded;
     PyObject *tuple;
     struct call call;
-    if (!PyArg_ParseTuple(args, "O&O&O", to_object, &graph, to_object, &recorded, &tuple))
+    if (!PyArg_ParseTuple(args, "O&O&O", to_graph, &graph, to_event, &recorded, &tuple))
         return NULL;
     if (!call_parse(&call, tuple))
         return call_end(&call, NULL);

@@ -74,7 +74,7 @@ static PyObject *module_create(PyObject *unused, PyObject *args)
     PyObject *tuple, *result = NULL;
     struct description description;
     gpc_module *made;
-    if (!PyArg_ParseTuple(args, "O&O&O", to_empty, &self, to_object, &device, &tuple))
+    if (!PyArg_ParseTuple(args, "O&O&O", to_empty, &self, to_device, &device, &tuple))
         return NULL;
     if (parse_description(tuple, &description))
         result =
@@ -93,7 +93,7 @@ static PyObject *module_link(PyObject *unused, PyObject *args)
     gpc_module **inputs = PyMem_Calloc(count, sizeof *inputs), *made;
     bool valid = inputs || raise_no_memory();
     for (size_t i = 0; valid && i < count; i++)
-        valid = to_object(PyTuple_GetItem(tuple, i), &inputs[i]);
+        valid = to_module(PyTuple_GetItem(tuple, i), &inputs[i]);
     if (valid)
         result = FILL(self, HANDLE_MODULE, gpc_module_link(inputs, count, &made), made);
     PyMem_Free(inputs);
@@ -104,7 +104,7 @@ static PyObject *module_query(PyObject *unused, PyObject *args)
 {
     gpc_module *module;
     gpc_module_info info = GPC_MODULE_INFO();
-    if (!PyArg_ParseTuple(args, "O&", to_object, &module))
+    if (!PyArg_ParseTuple(args, "O&", to_module, &module))
         return NULL;
     gpc_status status = gpc_module_query(module, &info);
     PyObject *names = status == GPC_OK ? PyTuple_New(info.kernel_count) : raise_status(status);
@@ -123,7 +123,7 @@ static PyObject *module_find_global(PyObject *unused, PyObject *args)
     const char *name;
     void *address;
     size_t size;
-    if (!PyArg_ParseTuple(args, "O&s", to_object, &module, &name))
+    if (!PyArg_ParseTuple(args, "O&s", to_module, &module, &name))
         return NULL;
     gpc_status status = UNLOCKED(gpc_module_find_global(module, name, &address, &size));
     return status == GPC_OK ? Py_BuildValue("Nn", PyLong_FromVoidPtr(address), size)
@@ -136,7 +136,7 @@ static PyObject *module_get_binary(PyObject *unused, PyObject *args)
     int native;
     const void *data;
     size_t size;
-    if (!PyArg_ParseTuple(args, "O&p", to_object, &module, &native))
+    if (!PyArg_ParseTuple(args, "O&p", to_module, &module, &native))
         return NULL;
     gpc_binary_kind kind = native ? GPC_BINARY_NATIVE : GPC_BINARY_BUNDLE;
     gpc_status status = UNLOCKED(gpc_module_get_binary(module, kind, &data, &size));
@@ -170,7 +170,7 @@ static PyObject *kernel_create(PyObject *unused, PyObject *args)
     gpc_module *module;
     const char *name;
     gpc_kernel *made;
-    if (!PyArg_ParseTuple(args, "O&O&s", to_empty, &self, to_object, &module, &name))
+    if (!PyArg_ParseTuple(args, "O&O&s", to_empty, &self, to_module, &module, &name))
         return NULL;
     return FILL(self, HANDLE_KERNEL, gpc_kernel_create(module, name, &made), made);
 }
@@ -179,7 +179,7 @@ static PyObject *kernel_query(PyObject *unused, PyObject *args)
 {
     gpc_kernel *kernel;
     gpc_kernel_info info = GPC_KERNEL_INFO();
-    if (!PyArg_ParseTuple(args, "O&", to_object, &kernel))
+    if (!PyArg_ParseTuple(args, "O&", to_kernel, &kernel))
         return NULL;
     gpc_status status = gpc_kernel_query(kernel, &info);
     if (status != GPC_OK)
@@ -195,7 +195,7 @@ static PyObject *kernel_query_param(PyObject *unused, PyObject *args)
     gpc_kernel *kernel;
     uint32_t index;
     gpc_param_info info = GPC_PARAM_INFO();
-    if (!PyArg_ParseTuple(args, "O&O&", to_object, &kernel, to_u32, &index))
+    if (!PyArg_ParseTuple(args, "O&O&", to_kernel, &kernel, to_u32, &index))
         return NULL;
     gpc_status status = gpc_kernel_query_param(kernel, index, &info);
     if (status != GPC_OK)
@@ -210,7 +210,7 @@ static PyObject *kernel_query_occupancy(PyObject *unused, PyObject *args)
     uint32_t group_size;
     size_t local_bytes;
     gpc_occupancy_info info = GPC_OCCUPANCY_INFO();
-    if (!PyArg_ParseTuple(args, "O&O&O&", to_object, &kernel, to_u32, &group_size, to_size,
+    if (!PyArg_ParseTuple(args, "O&O&O&", to_kernel, &kernel, to_u32, &group_size, to_size,
                           &local_bytes))
         return NULL;
     gpc_status status = gpc_kernel_query_occupancy(kernel, group_size, local_bytes, &info);

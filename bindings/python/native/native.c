@@ -100,7 +100,10 @@ PyObject *handle_fill(struct handle *handle, enum handle_kind kind, gpc_status s
 
 static int refuse(PyObject *object, const char *expected)
 {
-    PyErr_Format(PyExc_TypeError, "expected %s, and got %R", expected, (PyObject *)Py_TYPE(object));
+    PyObject *name = PyType_GetName(Py_TYPE(object));
+    if (name)
+        PyErr_Format(PyExc_TypeError, "expected %s, and got %U", expected, name);
+    Py_XDECREF(name);
     return 0;
 }
 
@@ -112,12 +115,10 @@ int to_empty(PyObject *object, void *handle)
     return 1;
 }
 
-/* The library checks which kind of object it is. */
-int to_object(PyObject *object, void *pointer)
+int to_handle(PyObject *object, enum handle_kind kind, const char *expected, void *pointer)
 {
-    if (!PyObject_TypeCheck(object, handle_type) ||
-        ((struct handle *)object)->kind < HANDLE_CONTEXT)
-        return refuse(object, "a gpucompute device, queue, event or other such object");
+    if (!PyObject_TypeCheck(object, handle_type) || ((struct handle *)object)->kind != kind)
+        return refuse(object, expected);
     *(void **)pointer = ((struct handle *)object)->pointer;
     return 1;
 }
@@ -148,6 +149,15 @@ int to_u32(PyObject *object, void *number)
     return size <= UINT32_MAX;
 }
 
+/* None is most likely what a launch returned, and ignoring it would lose the order. */
+static bool is_not_none(PyObject *awaited)
+{
+    if (awaited == Py_None)
+        PyErr_SetString(PyExc_TypeError,
+                        "cannot wait for None; a launch gives an Event only with event=True");
+    return awaited != Py_None;
+}
+
 static void order_clear(struct order *order)
 {
     PyMem_Free((void *)order->after.events);
@@ -161,6 +171,8 @@ int to_order(PyObject *object, void *result)
         order_clear(order);
         return 0;
     }
+    if (!is_not_none(object))
+        return 0;
     order->events = PyObject_TypeCheck(object, handle_type) ? PyTuple_Pack(1, object)
                                                             : PySequence_Tuple(object);
     if (!order->events)
@@ -169,8 +181,10 @@ int to_order(PyObject *object, void *result)
     gpc_event **events = count ? PyMem_Calloc(count, sizeof *events) : NULL;
     order->after = (gpc_wait_list){events, count};
     bool valid = events || !count || raise_no_memory();
-    for (size_t i = 0; valid && i < count; i++)
-        valid = to_object(PyTuple_GetItem(order->events, (Py_ssize_t)i), &events[i]);
+    for (size_t i = 0; valid && i < count; i++) {
+        PyObject *event = PyTuple_GetItem(order->events, (Py_ssize_t)i);
+        valid = is_not_none(event) && to_event(event, &events[i]);
+    }
     if (!valid)
         order_clear(order);
     return valid ? Py_CLEANUP_SUPPORTED : 0;

@@ -92,10 +92,26 @@ PyObject *result_of(gpc_status status);
 
 /* Converters for "O&". `to_empty` gives a struct handle that is not filled in yet. */
 int to_empty(PyObject *object, void *handle);
-int to_object(PyObject *object, void *pointer);
 int to_address(PyObject *object, void *pointer);
 int to_size(PyObject *object, void *size);
 int to_u32(PyObject *object, void *number);
+
+/* The converters that give the library's object behind a handle of one kind. */
+int to_handle(PyObject *object, enum handle_kind kind, const char *expected, void *pointer);
+#define HANDLE_CONVERTER(name, kind, expected)                                                     \
+    static inline int name(PyObject *object, void *pointer)                                        \
+    {                                                                                              \
+        return to_handle(object, kind, expected, pointer);                                         \
+    }
+HANDLE_CONVERTER(to_context, HANDLE_CONTEXT, "a Context")
+HANDLE_CONVERTER(to_device, HANDLE_DEVICE, "a Device")
+HANDLE_CONVERTER(to_queue, HANDLE_QUEUE, "a Queue")
+HANDLE_CONVERTER(to_event, HANDLE_EVENT, "an Event")
+HANDLE_CONVERTER(to_module, HANDLE_MODULE, "a Module")
+HANDLE_CONVERTER(to_kernel, HANDLE_KERNEL, "a Kernel")
+HANDLE_CONVERTER(to_buffer, HANDLE_BUFFER, "a Buffer")
+HANDLE_CONVERTER(to_image, HANDLE_IMAGE, "an Image")
+HANDLE_CONVERTER(to_graph, HANDLE_GRAPH, "a Graph")
 
 /* Makes a `create` call without the GIL, and fills `handle` in with `made` or raises. */
 #define FILL(handle, kind, call, made)                                                             \

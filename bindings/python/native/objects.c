@@ -21,7 +21,7 @@ static PyObject *context_create(PyObject *module, PyObject *args)
 static PyObject *context_device_count(PyObject *module, PyObject *args)
 {
     gpc_context *context;
-    if (!PyArg_ParseTuple(args, "O&", to_object, &context))
+    if (!PyArg_ParseTuple(args, "O&", to_context, &context))
         return NULL;
     return PyLong_FromUnsignedLong(gpc_context_device_count(context));
 }
@@ -31,7 +31,7 @@ static PyObject *context_device(PyObject *module, PyObject *args)
     struct handle *self;
     gpc_context *context;
     uint32_t index;
-    if (!PyArg_ParseTuple(args, "O&O&O&", to_empty, &self, to_object, &context, to_u32, &index))
+    if (!PyArg_ParseTuple(args, "O&O&O&", to_empty, &self, to_context, &context, to_u32, &index))
         return NULL;
     gpc_device *device = gpc_context_device(context, index);
     if (device)
@@ -43,7 +43,7 @@ static PyObject *device_query(PyObject *module, PyObject *args)
 {
     gpc_device *device;
     gpc_device_info info = GPC_DEVICE_INFO();
-    if (!PyArg_ParseTuple(args, "O&", to_object, &device))
+    if (!PyArg_ParseTuple(args, "O&", to_device, &device))
         return NULL;
     gpc_status status = gpc_device_query(device, &info);
     if (status != GPC_OK)
@@ -58,7 +58,7 @@ static PyObject *device_free_memory(PyObject *module, PyObject *args)
 {
     gpc_device *device;
     uint64_t bytes;
-    if (!PyArg_ParseTuple(args, "O&", to_object, &device))
+    if (!PyArg_ParseTuple(args, "O&", to_device, &device))
         return NULL;
     gpc_status status = UNLOCKED(gpc_device_get_free_memory(device, &bytes));
     return status == GPC_OK ? PyLong_FromUnsignedLongLong(bytes) : raise_status(status);
@@ -72,7 +72,7 @@ static PyObject *queue_create(PyObject *module, PyObject *args)
     PyObject *given, *lender;
     void *stream;
     gpc_queue *made;
-    if (!PyArg_ParseTuple(args, "O&O&IiOO", to_empty, &self, to_object, &device, &desc.flags,
+    if (!PyArg_ParseTuple(args, "O&O&IiOO", to_empty, &self, to_device, &device, &desc.flags,
                           &desc.priority, &given, &lender))
         return NULL;
     if (given == Py_None)
@@ -89,7 +89,7 @@ static PyObject *queue_get_native(PyObject *module, PyObject *args)
 {
     gpc_queue *queue;
     void *stream;
-    if (!PyArg_ParseTuple(args, "O&", to_object, &queue))
+    if (!PyArg_ParseTuple(args, "O&", to_queue, &queue))
         return NULL;
     gpc_status status = UNLOCKED(gpc_queue_get_native(queue, &stream));
     return status == GPC_OK ? PyLong_FromVoidPtr(stream) : raise_status(status);
@@ -98,7 +98,7 @@ static PyObject *queue_get_native(PyObject *module, PyObject *args)
 static PyObject *queue_finish(PyObject *module, PyObject *args)
 {
     gpc_queue *queue;
-    if (!PyArg_ParseTuple(args, "O&", to_object, &queue))
+    if (!PyArg_ParseTuple(args, "O&", to_queue, &queue))
         return NULL;
     return result_of(UNLOCKED(gpc_queue_finish(queue)));
 }
@@ -108,7 +108,7 @@ static PyObject *event_create(PyObject *module, PyObject *args)
     struct handle *self;
     gpc_context *context;
     gpc_event *made;
-    if (!PyArg_ParseTuple(args, "O&O&", to_empty, &self, to_object, &context))
+    if (!PyArg_ParseTuple(args, "O&O&", to_empty, &self, to_context, &context))
         return NULL;
     return FILL(self, HANDLE_EVENT, gpc_event_create(context, &made), made);
 }
@@ -117,7 +117,7 @@ static PyObject *event_complete(PyObject *module, PyObject *args)
 {
     gpc_event *event;
     int cancel;
-    if (!PyArg_ParseTuple(args, "O&p", to_object, &event, &cancel))
+    if (!PyArg_ParseTuple(args, "O&p", to_event, &event, &cancel))
         return NULL;
     return result_of(UNLOCKED(gpc_event_complete(event, cancel ? GPC_ERROR_CANCELLED : GPC_OK)));
 }
@@ -126,7 +126,7 @@ static PyObject *event_query(PyObject *module, PyObject *args)
 {
     gpc_event *event;
     gpc_event_info info = GPC_EVENT_INFO();
-    if (!PyArg_ParseTuple(args, "O&", to_object, &event))
+    if (!PyArg_ParseTuple(args, "O&", to_event, &event))
         return NULL;
     gpc_status status = gpc_event_query(event, &info);
     if (status != GPC_OK)
@@ -158,7 +158,7 @@ static PyObject *event_wait(PyObject *module, PyObject *args)
 {
     gpc_event *event;
     unsigned long long timeout_ns;
-    if (!PyArg_ParseTuple(args, "O&K", to_object, &event, &timeout_ns))
+    if (!PyArg_ParseTuple(args, "O&K", to_event, &event, &timeout_ns))
         return NULL;
     for (uint64_t start = now_ns(); PyErr_CheckSignals() == 0;) {
         gpc_status status = UNLOCKED(wait_a_slice(event, start, timeout_ns));
@@ -174,7 +174,7 @@ static PyObject *event_open_fd(PyObject *module, PyObject *args)
 {
     gpc_event *event;
     int32_t file;
-    if (!PyArg_ParseTuple(args, "O&", to_object, &event))
+    if (!PyArg_ParseTuple(args, "O&", to_event, &event))
         return NULL;
     gpc_status status = gpc_event_open_fd(event, &file);
     return status == GPC_OK ? PyLong_FromLong(file) : raise_status(status);
@@ -186,7 +186,7 @@ static PyObject *buffer_create(PyObject *module, PyObject *args)
     gpc_context *context;
     gpc_buffer_desc desc = GPC_BUFFER_DESC();
     gpc_buffer *made;
-    if (!PyArg_ParseTuple(args, "O&O&O&O&", to_empty, &self, to_object, &context, to_size,
+    if (!PyArg_ParseTuple(args, "O&O&O&O&", to_empty, &self, to_context, &context, to_size,
                           &desc.size, to_address, &desc.data))
         return NULL;
     return FILL(self, HANDLE_BUFFER, gpc_buffer_create(context, &desc, &made), made);
@@ -197,7 +197,7 @@ static PyObject *buffer_create_sub(PyObject *module, PyObject *args)
     struct handle *self;
     gpc_buffer *parent, *made;
     size_t offset, size;
-    if (!PyArg_ParseTuple(args, "O&O&O&O&", to_empty, &self, to_object, &parent, to_size, &offset,
+    if (!PyArg_ParseTuple(args, "O&O&O&O&", to_empty, &self, to_buffer, &parent, to_size, &offset,
                           to_size, &size))
         return NULL;
     return FILL(self, HANDLE_BUFFER,
@@ -210,7 +210,7 @@ static PyObject *image_create(PyObject *module, PyObject *args)
     gpc_device *device;
     gpc_image_desc desc = GPC_IMAGE_DESC();
     gpc_image *made;
-    if (!PyArg_ParseTuple(args, "O&O&II(O&O&O&)", to_empty, &self, to_object, &device, &desc.order,
+    if (!PyArg_ParseTuple(args, "O&O&II(O&O&O&)", to_empty, &self, to_device, &device, &desc.order,
                           &desc.type, to_u32, &desc.width, to_u32, &desc.height, to_u32,
                           &desc.depth))
         return NULL;
@@ -223,7 +223,7 @@ static PyObject *sampler_create(PyObject *module, PyObject *args)
     gpc_device *device;
     gpc_sampler_desc desc = GPC_SAMPLER_DESC();
     gpc_sampler *made;
-    if (!PyArg_ParseTuple(args, "O&O&IIp", to_empty, &self, to_object, &device, &desc.addressing,
+    if (!PyArg_ParseTuple(args, "O&O&IIp", to_empty, &self, to_device, &device, &desc.addressing,
                           &desc.filter, &desc.normalized))
         return NULL;
     return FILL(self, HANDLE_SAMPLER, gpc_sampler_create(device, &desc, &made), made);
@@ -234,7 +234,7 @@ static PyObject *graph_create(PyObject *module, PyObject *args)
     struct handle *self;
     gpc_context *context;
     gpc_graph *made;
-    if (!PyArg_ParseTuple(args, "O&O&", to_empty, &self, to_object, &context))
+    if (!PyArg_ParseTuple(args, "O&O&", to_empty, &self, to_context, &context))
         return NULL;
     return FILL(self, HANDLE_GRAPH, gpc_graph_create(context, &made), made);
 }
@@ -243,7 +243,7 @@ static PyObject *graph_record(PyObject *module, PyObject *args)
 {
     gpc_graph *graph;
     gpc_queue *queue;
-    if (!PyArg_ParseTuple(args, "O&O&", to_object, &graph, to_object, &queue))
+    if (!PyArg_ParseTuple(args, "O&O&", to_graph, &graph, to_queue, &queue))
         return NULL;
     return result_of(UNLOCKED(gpc_graph_record(graph, queue)));
 }
@@ -251,7 +251,7 @@ static PyObject *graph_record(PyObject *module, PyObject *args)
 static PyObject *graph_finalize(PyObject *module, PyObject *args)
 {
     gpc_graph *graph;
-    if (!PyArg_ParseTuple(args, "O&", to_object, &graph))
+    if (!PyArg_ParseTuple(args, "O&", to_graph, &graph))
         return NULL;
     return result_of(UNLOCKED(gpc_graph_finalize(graph)));
 }
@@ -260,7 +260,7 @@ static PyObject *graph_write_dot(PyObject *module, PyObject *args)
 {
     gpc_graph *graph;
     const char *path;
-    if (!PyArg_ParseTuple(args, "O&y", to_object, &graph, &path))
+    if (!PyArg_ParseTuple(args, "O&y", to_graph, &graph, &path))
         return NULL;
     return result_of(UNLOCKED(gpc_graph_write_dot(graph, path)));
 }

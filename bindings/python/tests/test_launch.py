@@ -175,10 +175,31 @@ def test_failures_carry_the_librarys_message(device):
         gpc.Context("cdua")
     with pytest.raises(TypeError, match="'option'"):
         gpc.Module(device, "", option="-w")
-    with pytest.raises(gpc.InvalidArgumentError, match="device"):
-        gpc.Queue(device.context)
-    with pytest.raises(TypeError, match="expected a gpucompute device"):
-        gpc.Queue("cuda")
+
+
+def test_an_object_of_the_wrong_class_is_named(device, queue):
+    for call, text in [
+        (lambda: gpc.Queue(device.context), "a Device, and got Context"),
+        (lambda: gpc.Device("cpu"), "a Context, and got str"),
+        (lambda: gpc.Buffer(device, 16), "a Context, and got Device"),
+        (lambda: queue.marker(after=queue), "an Event, and got Queue"),
+        (lambda: queue.fill(gpc.Array(device, 1), 0, after=queue), "an Event, and got Queue"),
+    ]:
+        with pytest.raises(TypeError, match=f"expected {text}$"):
+            call()
+
+
+def test_using_a_launch_with_no_event_says_how_to_get_one(queue, module, upload):
+    y = upload([1])
+    launched = queue.launch(module["saxpy"], 1, y, y, 1)
+    for call in [
+        lambda: queue.marker(after=launched),
+        lambda: queue.fill(y, 0, after=launched),
+        lambda: queue.launch(module["saxpy"], 1, y, y, 1, after=[launched]),
+        lambda: gpc.Graph(queue.device.context).update(launched, 1, y, y, 1),
+    ]:
+        with pytest.raises(TypeError, match="event=True"):
+            call()
 
 
 def test_cuda_cxx_has_templates_and_variables(queue, upload, download):
