@@ -3,6 +3,7 @@
 import operator
 import struct
 from collections.abc import Sequence
+from numbers import Number
 from typing import Any
 
 from . import _dtype, _native
@@ -47,6 +48,8 @@ def _convert(value: Any, parameter: Parameter, device: Device) -> object:
     if parameter.kind == "bytes":
         return _pack_bytes(value, parameter)
     if parameter.kind == "pointer":
+        if isinstance(value, Number):  # NumPy's have the buffer protocol
+            raise TypeError(f"expected an array, and got {type(value).__name__}")
         return _check_array(asarray(value, device), parameter, device)
     if parameter.kind != "unknown":
         wanted = {"local": "Local(nbytes)", "image": "an Image", "sampler": "a Sampler"}

@@ -1,5 +1,6 @@
 """Memory that the library places."""
 
+from numbers import Integral
 from typing import Any
 
 from . import _native
@@ -14,9 +15,9 @@ class Buffer(_native.Handle):
     """
 
     def __init__(self, context: Context, contents: Any) -> None:
-        if isinstance(contents, int):
-            self.nbytes = contents
-            _native.buffer_create(self, context, contents, 0)
+        if isinstance(contents, Integral):
+            self.nbytes = int(contents)
+            _native.buffer_create(self, context, self.nbytes, 0)
             return
         with memoryview(contents) as view:
             self.nbytes = view.nbytes

@@ -55,6 +55,7 @@ def test_numpy_scalars_and_ctypes_structs_are_converted(echo, upload):
         ({"v": (1, 2)}, TypeError, "float3 v"),
         ({"r": b"short"}, gpc.InvalidArgumentError, "5 bytes, but the kernel takes 16"),
         ({"optional": 4096}, TypeError, "expected an array, and got int"),
+        ({"optional": np.int32(1)}, TypeError, "expected an array, and got int32"),
         ({"optional": gpc.Local(4)}, gpc.InvalidArgumentError, "local memory"),
         ({"extra": 1}, TypeError, "echo takes 10 arguments, not 11"),
     ],

@@ -131,6 +131,11 @@ def test_sizes_are_checked(device):
         gpc.Array(device, 1, kind="managed")
 
 
+def test_a_numpy_integer_is_a_buffers_size_and_not_its_contents(device):
+    assert gpc.Buffer(device.context, np.prod((4, 4)) * 4).nbytes == 64
+    assert gpc.Buffer(device.context, np.int64([64])).nbytes == 8
+
+
 def test_buffers_order_themselves_across_queues(queue, module):
     context, other = queue.device.context, gpc.Queue(queue.device)
     x, y = gpc.Buffer(context, np.arange(4, dtype="float32")), gpc.Buffer(context, 16)
