@@ -118,8 +118,9 @@ def pack_element(value: Any, dtype: _dtype.Dtype | None) -> bytes:
             raise TypeError("the element type is not known here, so pass a NumPy scalar or bytes")
         return bytes(memoryview(value))
     try:
+        # Only with a byte order does struct refuse a number too large for a float.
         if dtype.format.startswith("Z"):
-            return struct.pack("2" + dtype.format[1], value.real, value.imag)
-        return struct.pack(dtype.format, value)
-    except struct.error as error:
+            return struct.pack("<2" + dtype.format[1], value.real, value.imag)
+        return struct.pack("<f" if dtype.format == "f" else dtype.format, value)
+    except (struct.error, OverflowError) as error:
         raise ValueError(f"{value!r} is no {dtype.name}: {error}") from None

@@ -119,6 +119,15 @@ def test_slices_fills_and_plain_buffers(queue, upload, download):
         grid.view("int64")
 
 
+@pytest.mark.parametrize("dtype", ["float16", "float32", "complex64"])
+def test_a_fill_does_not_overflow_to_infinity(queue, upload, download, dtype):
+    y = upload([0], dtype)
+    with pytest.raises(ValueError, match=f"no {dtype}"):
+        queue.fill(y, 1e39)
+    queue.fill(y, float("inf"))
+    assert download(y) == [float("inf")]
+
+
 def test_sizes_are_checked(device):
     assert np.asarray(gpc.Array(device, (0, 3), kind="host")).shape == (0, 3)
     with pytest.raises(ValueError, match="negative"):
