@@ -1,6 +1,7 @@
 """Building and loading code."""
 
 import os
+import re
 import shlex
 from collections.abc import Iterable, Mapping
 from typing import Any, Literal, TypeAlias, TypedDict, Unpack
@@ -34,6 +35,8 @@ class BuildOptions(TypedDict, total=False):
 def _describe(code: Code, given: BuildOptions) -> tuple[object, ...]:
     if unknown := given.keys() - BuildOptions.__optional_keys__:
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+    if isinstance(code, str) and re.fullmatch(r"(?!//)[\w./~-]+\.\w+", code):
+        raise TypeError(f"a str is the source itself; for a file, pass pathlib.Path({code!r})")
     options, names = given.get("options", ""), given.get("name_expressions", ())
     preferences = "neither", "local_memory", "cache", "equal"
     return (

@@ -178,6 +178,11 @@ def test_failures_carry_the_librarys_message(device):
         gpc.Module(device, "", option="-w")
 
 
+def test_a_file_name_is_not_taken_for_source(device):
+    with pytest.raises(TypeError, match=r"Path\('kernels/saxpy\.cl'\)"):
+        gpc.Module(device, "kernels/saxpy.cl")
+
+
 def test_an_object_of_the_wrong_class_is_named(device, queue):
     for call, text in [
         (lambda: gpc.Queue(device.context), "a Device, and got Context"),
