@@ -100,6 +100,7 @@ CASE(vector_operators)
     CHECK_ALL(f > 0 ? f : -f, (float4)(1, 0, 1, 2));
     CHECK_ALL(isless(f, (float4)1) ? 5.0f : f, (float4)(5, 5, 1, 2));
     CHECK_ALL(zero ? f : 3, 3);
+    CHECK_ALL(zero ? v : (bool)v.w, 1);
     CHECK_ALL(zero ? 3 : fabs(f), (float4)(1, 0, 1, 2));
     CHECK_ALL(v * (zero < 1), v);
     CHECK_ALL(v << 33, v * 2);

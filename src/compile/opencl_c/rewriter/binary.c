@@ -133,6 +133,15 @@ static const struct type *choice_type(struct parser *parser, const struct expres
     return yes->type->kind > TYPE_VECTOR ? yes->type : common_type(yes->type, no->type);
 }
 
+/* Unlike a cast, which sets every bit for true, the usual conversions widen a bool as 1. */
+static struct expression *as_branch(struct parser *parser, struct expression *branch,
+                                    const struct type *type)
+{
+    if (type->kind == TYPE_VECTOR && branch->type->kind == TYPE_BOOL)
+        branch = cast_to(parser, branch, type->target);
+    return cast_to(parser, branch, type);
+}
+
 static struct expression *choose(struct parser *parser, struct expression *test,
                                  struct expression *yes, struct expression *no)
 {
@@ -150,8 +159,8 @@ static struct expression *choose(struct parser *parser, struct expression *test,
         return result;
     }
     if (!type_is_unknown(type)) {
-        yes = cast_to(parser, yes, type);
-        no = cast_to(parser, no, type);
+        yes = as_branch(parser, yes, type);
+        no = as_branch(parser, no, type);
     }
     struct expression *result = expression_new(
         parser, test->at, type, COMPOSE("%t ? %t : %t", test->text, yes->text, no->text));
