@@ -4,6 +4,8 @@ enum colour { RED, GREEN = 5, BLUE };
 typedef enum { BELOW = -1, ABOVE = 1 } side;
 enum { WIDE = 0x80000000u, DERIVED = BLUE * 2 + (sizeof(long) > 4) };
 
+constant float out_of_range[] = {1e-50, -1e-50, 1e39, -DBL_MAX};
+
 int count_call(int *calls, int value)
 {
     ++*calls;
@@ -30,6 +32,8 @@ CASE(scalars)
     CHECK(sizeof(sqrt(1.0f)) == 4 && sizeof(sqrt(1.0)) == 8 && sizeof(size_t) == 8);
     CHECK('\377' == -1 && '\x41' == 65 && '\n' == 10 && '\'' == 39 && 'ab' == 0x6162);
     CHECK(1e39f == INFINITY && 1e999 == INFINITY && 1e-50f == 0 && 0x1p-149f + 1 == 1);
+    CHECK(as_uint(out_of_range[zero]) == 0 && as_uint(out_of_range[one]) == 0x80000000);
+    CHECK(out_of_range[one + 1] == INFINITY && out_of_range[one + 2] == -INFINITY);
     CHECK(010 == 8 && 0b101 == 5 && 0x1.8p1f == 3 && 1e2 == 100 && .5f == 0.5);
     CHECK(abs(zero ? (char)0 : (char)-128) == 128 && as_float(one < 0) == 0);
     CHECK(as_int(zero ? min((char)one, (char)0) : min((char)-one, (char)0)) == -1);

@@ -1,6 +1,8 @@
 /* C's conversions, made explicit wherever C++ would refuse them or do something else. */
 #include "compile/opencl_c/rewriter/expression.h"
 
+#include <math.h>
+
 struct expression *expression_new(struct parser *parser, const struct token *at,
                                   const struct type *type, struct text text)
 {
@@ -148,6 +150,18 @@ static void check_convertible(struct parser *parser, const struct expression *fr
         FAIL(from->at, "the value cannot be converted to '%s'", type_spell(parser->unit, to));
 }
 
+/* NVRTC does not fold a conversion that rounds to zero or to infinity, so a constant needs the
+ * result written out. */
+static void fold_out_of_range(struct parser *parser, struct expression *narrowed, double exact)
+{
+    double rounded = narrowed->value.real;
+    if (!narrowed->value.known || rounded == exact || (rounded != 0 && !isinf(rounded)))
+        return;
+    narrowed->text = text_at(
+        parser->unit, narrowed->at,
+        FORMAT("(%s%s)", signbit(rounded) ? "-" : "", rounded == 0 ? "0.0f" : "__builtin_inff()"));
+}
+
 struct expression *cast_to(struct parser *parser, struct expression *expression,
                            const struct type *type)
 {
@@ -155,7 +169,11 @@ struct expression *cast_to(struct parser *parser, struct expression *expression,
     if (!type_same(expression->type, type) || expression->is_truth) {
         check_convertible(parser, expression, type);
         expression->text = cast_text(parser, expression, type);
+        double exact = expression->value.real;
         expression->value = value_convert(expression->value, expression->type, type);
+        if (parser->needs_constant && expression->type->kind == TYPE_REAL &&
+            type->kind == TYPE_REAL)
+            fold_out_of_range(parser, expression, exact);
     }
     expression->type = type;
     expression->is_truth = expression->is_launch_index = expression->may_be_narrow = false;
