@@ -157,7 +157,8 @@ GPC_API gpc_status gpc_enqueue_fill(gpc_queue *queue, void *to, const void *patt
                                     size_t pattern_size, size_t bytes, const gpc_wait_list *after,
                                     gpc_event **done);
 
-/* The size of a block: in bytes, rows and slices for memory, and in texels for an image. */
+/* The size of a block: in bytes, rows and slices for memory, and in texels for an image. A flat one
+ * has a depth of 1, because a 0 anywhere makes it empty. */
 typedef struct gpc_extent {
     uint64_t width, height, depth;
 } gpc_extent;
