@@ -225,6 +225,8 @@ static void refuses_faulty_declarations(void **state)
         {"kernel void k(int *p) {}", "must be to global, constant or local"},
         {"kernel void k(bool b) {}", "parameter of type 'bool'"},
         {"struct s { int a : 1; };", "no bit-fields"},
+        {"void f(void) { struct __attribute__((packed)) { char c; int a[1]; } s = {1, {2}}; }",
+         "packing has misaligned"},
         {"struct s { int a, a; };", "two members are named 'a'"},
         {"struct s { struct s inner; };", "incomplete type"},
         {"struct s { int tail[0]; };", "no length"},

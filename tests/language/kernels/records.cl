@@ -133,6 +133,9 @@ CASE(packed_vectors)
     *second->pairs = second->pairs[zero + 1].yx;
     second->inner->only -= parcels->vector.lo;
     CHECK(second->pairs[zero].x == 5 && second->inner[zero].only.y == -2 && second->tag == 1);
+    parcel pair[2] = {{1, (int4)(zero + 2)}, {.vector = copy + 1}};
+    CHECK(((char *)pair)[zero + 1] == 2 && ((char *)pair)[zero + 34] == 3);
+    CHECK(pair[zero + 1].pairs[1].y == 0 && pair[zero].inner[0].only.x == 0);
     volatile global parcel *watched = second;
     watched->vector.xy = watched->vector.zw;
     CHECK_ALL(watched->vector, (int4)(8, 2, 8, 2));

@@ -227,16 +227,38 @@ static struct text write_zero(struct parser *parser, const struct type *type)
     return type_is_class(type) ? COMPOSE("((%s)0)", type->name) : COMPOSE("{}");
 }
 
-static struct text write_node(struct parser *parser, const struct type *type,
-                              const struct node *node)
+/* Where a part lies in the object that is initialised. */
+struct place {
+    uint64_t offset;
+    bool unaligned; /* packing may have put it at less than its type's alignment */
+};
+
+static struct place part_place(const struct type *type, uint64_t index, struct place place)
 {
+    if (!type->record)
+        return (struct place){place.offset + index * type_size(type->target), place.unaligned};
+    const struct field *member = &type->record->members.data[index];
+    return (struct place){place.offset + member->offset,
+                          place.unaligned || member_is_unaligned(type->record, member)};
+}
+
+static struct text write_node(struct parser *parser, const struct type *type,
+                              const struct node *node, struct place place)
+{
+    /* NVRTC takes a value that it constructs in place to be aligned, and an array's element too. */
+    bool at_risk = place.unaligned && !parser->needs_constant;
+    bool copies = at_risk && (type_is_class(type) || type->record);
     if (!node || (!node->whole.first && !node->parts.count))
-        return write_zero(parser, type);
+        return copies ? COMPOSE("{}") : write_zero(parser, type);
     if (node->whole.first)
-        return node->whole;
+        return copies ? COMPOSE("__in_memory(%t)", node->whole) : node->whole;
+    if (at_risk && !type->record && place.offset % type_alignment(type) != 0)
+        FAIL(parser->next - 1, "initialising an array that packing has misaligned is not "
+                               "supported; assign its elements");
     if (type->record && type->record->is_union) {
         const struct field *member = &type->record->members.data[node->chosen];
-        struct text value = write_node(parser, member->type, node->parts.data[node->chosen]);
+        struct text value = write_node(parser, member->type, node->parts.data[node->chosen],
+                                       part_place(type, node->chosen, place));
         parser->needs_designators |= node->chosen > 0;
         return node->chosen ? COMPOSE("{.%s = %t}", member->cxx_name, value)
                             : COMPOSE("{%t}", value);
@@ -244,7 +266,8 @@ static struct text write_node(struct parser *parser, const struct type *type,
     struct text text = {0};
     for (size_t i = 0; i < node->parts.count; i++)
         text_append(&text, COMPOSE(i ? ", %t" : "%t",
-                                   write_node(parser, part_type(type, i), node->parts.data[i])));
+                                   write_node(parser, part_type(type, i), node->parts.data[i],
+                                              part_place(type, i, place))));
     return COMPOSE("{%t}", text);
 }
 
@@ -267,5 +290,5 @@ struct text parse_initializer(struct parser *parser, const struct type **type, s
         complete->asked_alignment = (*type)->asked_alignment;
         *type = complete;
     }
-    return write_node(parser, *type, &root);
+    return write_node(parser, *type, &root, (struct place){0});
 }

@@ -162,8 +162,7 @@ static void enter_member(struct parser *parser, struct expression *object,
                          const struct field *member)
 {
     bool starts_unaligned =
-        !object->is_unaligned &&
-        (object->type->record->alignment | member->offset) % type_alignment(member->type) != 0;
+        !object->is_unaligned && member_is_unaligned(object->type->record, member);
     if (starts_unaligned && !object->is_lvalue)
         object->text = COMPOSE("__in_memory(%t)", object->text);
     object->is_unaligned |= starts_unaligned;

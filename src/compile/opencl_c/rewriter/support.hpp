@@ -46,7 +46,7 @@ template <class T, class Byte> struct __staged {
     }
 };
 
-/* Lets the address of a temporary's member be taken. */
+/* Makes a temporary an object, which can be copied and whose members have addresses. */
 template <class T> __device__ __forceinline__ const T &__in_memory(const T &object)
 {
     return object;

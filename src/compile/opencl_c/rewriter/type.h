@@ -127,6 +127,12 @@ static inline bool type_is_class(const struct type *type)
     return type->kind == TYPE_VECTOR || (type->kind == TYPE_REAL && type->size == 2);
 }
 
+/* Whether packing can put it at less than its type's alignment. */
+static inline bool member_is_unaligned(const struct record *record, const struct field *member)
+{
+    return (record->alignment | member->offset) % type_alignment(member->type) != 0;
+}
+
 static inline bool type_is_aggregate(const struct type *type)
 {
     return type->kind == TYPE_ARRAY || type->kind == TYPE_RECORD;
