@@ -26,6 +26,8 @@ add_test_setup(
     'LSAN_OPTIONS': 'print_suppressions=0:suppressions="@0@"'.format(
       meson.current_source_dir() / 'leaks.supp',
     ),
+    # Meson would choose one at random, and with 1 to 3 Intel's compiler 22.43 crashes.
+    'MALLOC_PERTURB_': '165',
     'TSAN_OPTIONS': 'allocator_may_return_null=1',
     'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1',
   },
