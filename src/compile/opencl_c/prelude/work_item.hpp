@@ -24,7 +24,9 @@
 template <bool guarded> __CL_FUNCTION bool __enter(__CL_LAUNCH)
 {
     if (!guarded || __builtin_expect(__launch.plain == 0, 0)) {
-        if (__launch.starts_next)
+        /* The index is always 0. One that may vary makes this fill the cache through which the
+         * kernel reads its pointers, before the wait instead of after it. */
+        if ((&__launch.starts_next)[guarded && threadIdx.x == blockDim.x])
             __CL_GRID_DEPENDENCY("launch_dependents");
         if (guarded && (__CL_OUTSIDE(0, x) | __CL_OUTSIDE(1, y) | __CL_OUTSIDE(2, z)))
             return false;
