@@ -21,11 +21,6 @@ static void enqueue_step(int step, uint32_t *to, const uint32_t *from, size_t co
                                      GPC_RANGE(1), GPC_ARGS(to, 0u), NULL, NULL));
 }
 
-static void release_graph(void *graph)
-{
-    gpc_graph_release(graph);
-}
-
 static void check_chain(size_t count, int steps, bool recorded)
 {
     size_t size = count * sizeof(uint32_t);
@@ -72,11 +67,6 @@ static void launched_chains_keep_their_order(void **state)
 static void recorded_chains_keep_their_order(void **state)
 {
     check_chains(true);
-}
-
-static void release_image(void *image)
-{
-    gpc_image_release(image);
 }
 
 static void chains_through_images_keep_their_order(void **state)

@@ -14,16 +14,6 @@ static uint32_t usable_types(void)
            (can & GPC_CAN_FP64 ? ONLY(DOUBLE) : 0);
 }
 
-static void release_module(void *module)
-{
-    gpc_module_release(module);
-}
-
-static void release_kernel(void *kernel)
-{
-    gpc_kernel_release(kernel);
-}
-
 /* Gives a host copy of the kernel's output. */
 static const char *run_kernel(const struct check *checks, size_t count, const char *input)
 {

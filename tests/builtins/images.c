@@ -35,16 +35,6 @@ static number random_component(enum type colour)
     return round_to(colour, bits >> (32 + next_random(&seed) % 28), TO_ZERO);
 }
 
-static void release_image(void *image)
-{
-    gpc_image_release(image);
-}
-
-static void release_sampler(void *sampler)
-{
-    gpc_sampler_release(sampler);
-}
-
 static gpc_kernel *kernel_for(const struct image *image, bool writes)
 {
     static const char *const names[2][3] = {{"read_1", "read_2", "read_3"},

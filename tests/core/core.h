@@ -26,9 +26,4 @@ static inline uint32_t read_word(const uint32_t *device_memory)
     return *(uint32_t *)test_download(device_memory, sizeof(uint32_t));
 }
 
-static inline void release_context(void *context)
-{
-    gpc_context_release((gpc_context *)context);
-}
-
 #endif

@@ -19,11 +19,6 @@ static uint32_t folded(uint32_t count)
     return word;
 }
 
-static void release_queue(void *queue)
-{
-    gpc_queue_release(queue);
-}
-
 static void every_kind_of_queue_runs_in_order(void **state)
 {
     static const uint32_t flags[] = {0, GPC_QUEUE_BLOCKING_WAIT, GPC_QUEUE_PROFILING};

@@ -1,11 +1,6 @@
 /* The native graphs that recordings become. */
 #include "harness.h"
 
-static void release_graph(void *graph)
-{
-    gpc_graph_release(graph);
-}
-
 static gpc_graph *record(gpc_queue *queue)
 {
     REQUIRE(GPC_CAN_NATIVE_GRAPHS);

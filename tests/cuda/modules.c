@@ -6,11 +6,6 @@
 static const char cxx[] = "namespace tuning { __device__ int step; }\n"
                           "__global__ void count(int *out) { *out = tuning::step; }";
 
-static void release_module(void *module)
-{
-    gpc_module_release(module);
-}
-
 static gpc_module *make(const gpc_module_desc *desc)
 {
     gpc_module *module;

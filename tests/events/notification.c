@@ -243,7 +243,7 @@ static void the_last_release_waits_for_work_then_calls_back_latest_first(void **
     assert_int_equal(ending.order, 21);
 }
 
-static gpc_status release_queue(void *user)
+static gpc_status release_queue_as_task(void *user)
 {
     struct ending *ending = user;
     sem_wait(ending->go);
@@ -255,7 +255,7 @@ static void a_host_task_can_drop_the_last_reference_to_its_context(void **state)
 {
     struct ending ending;
     begin_ending(&ending);
-    assert_ok(gpc_enqueue_host_task(ending.queue, release_queue, &ending, NULL, NULL));
+    assert_ok(gpc_enqueue_host_task(ending.queue, release_queue_as_task, &ending, NULL, NULL));
     assert_ok(gpc_enqueue_host_task(ending.queue, count_task, &ending.tasks, NULL, NULL));
     sem_post(ending.go);
     sem_wait(ending.ended);

@@ -3,11 +3,6 @@
 
 #include "work.h"
 
-static inline void release_graph(void *graph)
-{
-    gpc_graph_release(graph);
-}
-
 /* A graph that `queue` is recording, which lasts until the test ends. */
 static inline gpc_graph *record_on(gpc_queue *queue)
 {

@@ -105,11 +105,6 @@ static void a_blocked_host_task_does_not_stall_another_branch(void **state)
     assert_ok(gpc_queue_finish(fixture.queue));
 }
 
-static void release_buffer(void *buffer)
-{
-    gpc_buffer_release(buffer);
-}
-
 static void a_buffer_follows_a_graph_between_devices(void **state)
 {
     gpc_device *other = test_other_device();

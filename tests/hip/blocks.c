@@ -61,11 +61,6 @@ static void blocks_go_between_every_two_kinds_of_memory(void **state)
     }
 }
 
-static void release_image(void *image)
-{
-    gpc_image_release(image);
-}
-
 static void pass_through_image(size_t offset, size_t row_pitch)
 {
     for (size_t i = 0; i <= COUNT_OF(kinds); i++) {

@@ -9,16 +9,6 @@ enum {
 
 static gpc_module *cases;
 
-static void release_kernel(void *kernel)
-{
-    gpc_kernel_release(kernel);
-}
-
-static void release_module(void *module)
-{
-    gpc_module_release(module);
-}
-
 static gpc_kernel *kernel_of(gpc_module *module, const char *name)
 {
     gpc_kernel *kernel;

@@ -19,16 +19,6 @@ static const char source[] =
     "    if (out) out[get_global_id(0)] = fixed[b.count] + extra[0] + v.z;\n"
     "}\n";
 
-static void release_module(void *module)
-{
-    gpc_module_release(module);
-}
-
-static void release_kernel(void *kernel)
-{
-    gpc_kernel_release(kernel);
-}
-
 static gpc_module *create_module(const gpc_module_desc *desc)
 {
     gpc_module *module;

@@ -127,11 +127,6 @@ static void out_of_order_copies_use_a_copy_engine(void **state)
     assert_words(values, COUNT, 7);
 }
 
-static void release_graph(void *graph)
-{
-    gpc_graph_release(graph);
-}
-
 static gpc_graph *record_two_steps(void *values)
 {
     gpc_graph *graph;

@@ -4,11 +4,6 @@
 
 #include "model.h"
 
-static inline void release_buffer(void *buffer)
-{
-    gpc_buffer_release(buffer);
-}
-
 static inline gpc_buffer *make_buffer(const gpc_buffer_desc *desc)
 {
     gpc_buffer *buffer;

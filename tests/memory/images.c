@@ -23,16 +23,6 @@ static const char source[] =
     "    to[3] = get_image_depth(cube);\n"
     "}\n";
 
-static void release_image(void *image)
-{
-    gpc_image_release(image);
-}
-
-static void release_sampler(void *sampler)
-{
-    gpc_sampler_release(sampler);
-}
-
 /* NULL if the device lacks the format, which it may unless the order is RGBA. */
 static gpc_image *make_image_on(gpc_device *device, gpc_image_desc desc)
 {

@@ -111,11 +111,6 @@ void assert_holds(const void *memory, const void *expected, size_t size)
     assert_same(copy, expected, size);
 }
 
-static void release_context(void *context)
-{
-    gpc_context_release(context);
-}
-
 gpc_device *fresh_device(void)
 {
     gpc_context *context;
@@ -142,11 +137,6 @@ void assert_freed(const void *pointer, gpc_memory_kind kind)
     assert_ok(gpc_pool_trim(fixture.device, kind, SIZE_MAX));
     assert_status(GPC_ERROR_NOT_FOUND,
                   gpc_pointer_query(fixture.context, pointer, &GPC_POINTER_INFO()));
-}
-
-static void release_graph(void *graph)
-{
-    gpc_graph_release(graph);
 }
 
 gpc_graph *start_recording(gpc_queue *queue)

@@ -76,21 +76,6 @@ void set_variable(const char *name, const char *value)
     assert_int_equal(value ? setenv(name, value, 1) : unsetenv(name), 0);
 }
 
-static void release_module(void *module)
-{
-    gpc_module_release(module);
-}
-
-static void release_kernel(void *kernel)
-{
-    gpc_kernel_release(kernel);
-}
-
-static void release_bundle(void *bundle)
-{
-    gpc_bundle_release(bundle);
-}
-
 gpc_module *make_module(const gpc_module_desc *desc)
 {
     gpc_module *module;

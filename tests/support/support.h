@@ -88,6 +88,22 @@ gpc_kernel *test_kernel(const char *source, const char *name);
 /* Has `action` called, latest first. */
 void test_defer(void (*action)(void *object), void *object);
 
+/* Actions for it: release_buffer(), release_graph() and so on. */
+#define RELEASE_ACTION(kind)                                                                       \
+    static inline void release_##kind(void *object)                                                \
+    {                                                                                              \
+        gpc_##kind##_release((gpc_##kind *)object);                                                \
+    }
+RELEASE_ACTION(buffer)
+RELEASE_ACTION(bundle)
+RELEASE_ACTION(context)
+RELEASE_ACTION(graph)
+RELEASE_ACTION(image)
+RELEASE_ACTION(kernel)
+RELEASE_ACTION(module)
+RELEASE_ACTION(queue)
+RELEASE_ACTION(sampler)
+
 gpc_queue *test_queue(gpc_device *device, uint32_t flags);
 
 /* A place for an event, to pass as `done`; and a user event. */
