@@ -1,7 +1,7 @@
 project(
   'gpucompute',
   'c',
-  version: '1.0.0',
+  version: '1.1.0',
   meson_version: '>=1.0',
   default_options: ['c_std=c11', 'warning_level=2', 'buildtype=debugoptimized'],
 )

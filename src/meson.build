@@ -45,7 +45,7 @@ shared_gpucompute = shared_library(
   link_args: ['-Wl,--version-script=' + version_script, '-Wl,-z,nodelete'],
   link_depends: version_script,
   link_whole: internal_library,
-  version: '1.0.0',
+  version: meson.project_version(),
 )
 
 # The archive is one object with its internal names made local, so none can clash with a program's.
