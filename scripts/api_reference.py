@@ -9,7 +9,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 ORDER = [
     *("base", "context", "device", "queue", "event", "module", "kernel", "arguments", "launch"),
-    *("bundle", "cache", "memory", "buffer", "image", "graph", "interop"),
+    *("bundle", "cache", "memory", "buffer", "image", "graph", "algorithms", "interop"),
 ]
 INTRODUCTION = """\
 # API reference

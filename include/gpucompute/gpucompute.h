@@ -2,6 +2,7 @@
 #ifndef GPUCOMPUTE_GPUCOMPUTE_H
 #define GPUCOMPUTE_GPUCOMPUTE_H
 
+#include <gpucompute/algorithms.h>
 #include <gpucompute/base.h>
 #include <gpucompute/buffer.h>
 #include <gpucompute/bundle.h>
