@@ -29,6 +29,10 @@ typedef struct gpc_kernel_info {
     uint32_t max_group_size;           /* in items */
     uint32_t group_size_multiple;      /* groups run best at a multiple of this */
     uint32_t required_group_size[3];   /* zeros if any size will do */
+    /* Those of OpenCL C that describe its groups, such as "work_group_size_hint(64,1,1)
+     * vec_type_hint(float4)". Empty if it has none, or if the library did not read its source. */
+    const char *attributes;
+    uint64_t sub_group_size; /* in items */
 } gpc_kernel_info;
 #define GPC_KERNEL_INFO() GPC_SIZED_(gpc_kernel_info, )
 
@@ -44,6 +48,14 @@ enum {
     GPC_PARAM_LOCAL = 5,
     GPC_PARAM_IMAGE = 6,
     GPC_PARAM_SAMPLER = 7,
+};
+
+/* Bits of gpc_param_info.qualifiers: how OpenCL C declares a pointer or what it points to. */
+enum {
+    GPC_QUALIFIER_CONST = 1 << 0,
+    GPC_QUALIFIER_VOLATILE = 1 << 1,
+    GPC_QUALIFIER_RESTRICT = 1 << 2,
+    GPC_QUALIFIER_CONSTANT = 1 << 3, /* the address space */
 };
 
 /* Its strings are valid for as long as the kernel is, and are empty where nothing is known. */
@@ -63,6 +75,8 @@ typedef struct gpc_param_info {
     const char *scalar_type; /* of every number in it, such as "float"; empty if they differ */
     uint32_t data_size;      /* in bytes; 0 if unknown */
     uint32_t alignment;      /* that a pointer argument must have; 0 if unknown */
+    uint32_t qualifiers;     /* also those that a typedef adds; 0 if unknown */
+    uint32_t write_only;     /* 1 for a write_only image */
 } gpc_param_info;
 #define GPC_PARAM_INFO() GPC_SIZED_(gpc_param_info, )
 

@@ -88,6 +88,9 @@ typedef struct gpc_module_info {
     const char *const *kernel_names; /* in strcmp order */
     uint32_t kernel_count;
     uint32_t from_cache; /* 1 if the disk cache held the binary */
+    /* The bytes of OpenCL C's program-scope and static variables in global memory; 0 if the
+     * library did not read the source. */
+    uint64_t variable_size;
 } gpc_module_info;
 #define GPC_MODULE_INFO() GPC_SIZED_(gpc_module_info, )
 

@@ -36,6 +36,7 @@ void signature_clear(struct signature *signature)
     free(signature->params);
     free(signature->name);
     free(signature->symbol);
+    free(signature->attributes);
     *signature = (struct signature){0};
 }
 

@@ -42,6 +42,15 @@ enum param_kind {
     PARAM_SAMPLER,
 };
 
+/* How OpenCL C declares a pointer, what it points to, or an image. Bundles store these values. */
+enum {
+    PARAM_IS_CONST = 1 << 0,
+    PARAM_IS_VOLATILE = 1 << 1,
+    PARAM_IS_RESTRICT = 1 << 2,
+    PARAM_IS_CONSTANT = 1 << 3,   /* the address space */
+    PARAM_IS_READ_WRITE = 1 << 4, /* of an image */
+};
+
 struct param {
     enum param_kind kind;
     uint32_t size;  /* of a value, in bytes; 0 if unknown */
@@ -54,7 +63,7 @@ struct param {
     bool is_cxx_pointer;
     /* It points to const. C++ may cast that away, so a buffer still counts as written. */
     bool is_cxx_const;
-    bool is_volatile; /* as a driver says it where `type` does not; never stored */
+    uint32_t qualifiers;                     /* PARAM_IS_ bits */
     char resolved_type[DATA_TYPE_NAME_SIZE]; /* set by signature_infer_types() */
 };
 
@@ -96,8 +105,9 @@ enum {
 
 /* Owns its strings and `params`. */
 struct signature {
-    char *name;   /* as the user asks for it */
-    char *symbol; /* as the driver knows it */
+    char *name;       /* as the user asks for it */
+    char *symbol;     /* as the driver knows it */
+    char *attributes; /* as gpc_kernel_info gives them; NULL if there are none */
     uint32_t flags;
     uint32_t required_group[3]; /* zeros if any size will do */
     uint32_t param_count;       /* without the struct portable_launch */
@@ -113,7 +123,8 @@ struct binary {
     size_t size;
     uint32_t signature_count; /* 0 if only the driver can tell */
     struct signature *signatures;
-    uint64_t stack_size; /* of a BINARY_HOST: the frames of all functions that are not kernels */
+    uint64_t stack_size;    /* of a BINARY_HOST: the frames of all functions that are not kernels */
+    uint64_t variable_size; /* as gpc_module_info gives it */
 };
 
 /* These free the contents and leave the struct zeroed. */

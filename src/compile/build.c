@@ -83,6 +83,7 @@ static gpc_status compile_translation(struct build *build, struct translation *t
     /* The source tells more of its kernels than the binary does. */
     if (!describes_first && (translation->signature_count || job.translated))
         swap_signatures(binary, translation);
+    binary->variable_size = translation->variable_size;
     return GPC_OK;
 }
 

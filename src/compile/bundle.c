@@ -22,8 +22,9 @@ _Static_assert(sizeof(struct portable_launch) == 104 &&
 _Static_assert(SCALAR_BOOL == 1 && SCALAR_ULONG == 9 && SCALAR_DOUBLE == 12,
                "bundles store these values");
 
-/* Starts the section of parameter types, and gives the version of its layout. */
+/* Each starts a section that older bundles lack, and gives the version of its layout. */
 #define TYPES_TAG "types 1"
+#define DECLARATIONS_TAG "declarations 1"
 
 /* The high bit and the line ends do not survive a copy in text mode. */
 const struct envelope bundle_envelope = {"bundle", "\x89GPC\r\n\x1a\n", 1};
@@ -66,6 +67,24 @@ static void write_types(struct writer *writer, const struct binary *binary)
     }
 }
 
+static void write_stack_sizes(struct writer *writer, const struct binary *binary)
+{
+    write_u64(writer, binary->stack_size);
+    for (uint32_t i = 0; i < binary->signature_count; i++)
+        write_u64(writer, binary->signatures[i].stack_size);
+}
+
+static void write_declarations(struct writer *writer, const struct binary *binary)
+{
+    write_string(writer, DECLARATIONS_TAG);
+    write_u64(writer, binary->variable_size);
+    for (uint32_t i = 0; i < binary->signature_count; i++) {
+        write_string(writer, binary->signatures[i].attributes);
+        for (uint32_t j = 0; j < binary->signatures[i].param_count; j++)
+            write_u32(writer, binary->signatures[i].params[j].qualifiers);
+    }
+}
+
 void program_write(struct writer *writer, const struct program *program)
 {
     const struct binary *binary = &program->binary;
@@ -85,11 +104,9 @@ void program_write(struct writer *writer, const struct program *program)
         write_signature(writer, &binary->signatures[i]);
     write_blob(writer, binary->code, binary->size);
     write_types(writer, binary);
-    if (binary->format != BINARY_HOST)
-        return;
-    write_u64(writer, binary->stack_size);
-    for (uint32_t i = 0; i < binary->signature_count; i++)
-        write_u64(writer, binary->signatures[i].stack_size);
+    if (binary->format == BINARY_HOST)
+        write_stack_sizes(writer, binary);
+    write_declarations(writer, binary);
 }
 
 static char *read_name(struct reader *reader)
@@ -126,12 +143,18 @@ static void read_signature(struct reader *reader, struct signature *signature)
     }
 }
 
-static void read_types(struct reader *reader, struct binary *binary)
+/* Moves past the tag of a section, if that section comes next. */
+static bool enter_section(struct reader *reader, const char *tag)
 {
     struct reader ahead = *reader;
-    if (!reader_equals(read_blob(&ahead), TYPES_TAG))
-        return;
+    if (!reader_equals(read_blob(&ahead), tag))
+        return false;
     *reader = ahead;
+    return true;
+}
+
+static void read_types(struct reader *reader, struct binary *binary)
+{
     for (uint32_t i = 0; i < binary->signature_count; i++) {
         for (uint32_t j = 0; j < binary->signatures[i].param_count; j++) {
             struct param *param = &binary->signatures[i].params[j];
@@ -152,6 +175,16 @@ static void read_stack_sizes(struct reader *reader, struct binary *binary)
     binary->stack_size = read_u64(reader);
     for (uint32_t i = 0; i < binary->signature_count; i++)
         binary->signatures[i].stack_size = read_u64(reader);
+}
+
+static void read_declarations(struct reader *reader, struct binary *binary)
+{
+    binary->variable_size = read_u64(reader);
+    for (uint32_t i = 0; i < binary->signature_count; i++) {
+        binary->signatures[i].attributes = read_string(reader);
+        for (uint32_t j = 0; j < binary->signatures[i].param_count; j++)
+            binary->signatures[i].params[j].qualifiers = read_u32(reader);
+    }
 }
 
 gpc_status program_read(struct reader *reader, struct program *program)
@@ -176,9 +209,12 @@ gpc_status program_read(struct reader *reader, struct program *program)
         read_signature(reader, &binary->signatures[i]);
 
     struct reader code = read_blob(reader);
-    read_types(reader, binary);
+    if (enter_section(reader, TYPES_TAG))
+        read_types(reader, binary);
     if (format == BINARY_HOST)
         read_stack_sizes(reader, binary);
+    if (enter_section(reader, DECLARATIONS_TAG))
+        read_declarations(reader, binary);
     if (reader->out_of_memory)
         return error_no_memory();
     if (reader->failed)

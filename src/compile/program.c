@@ -120,6 +120,7 @@ struct signature *program_find_symbol(const struct program *program, const char 
 gpc_status program_merge_names(struct program *program, const struct program *from)
 {
     program->flags |= from->flags;
+    program->binary.variable_size += from->binary.variable_size;
     for (uint32_t i = 0; i < from->alias_count; i++)
         TRY(program_add_alias(program, from->aliases[i].name, from->aliases[i].symbol));
     for (uint32_t i = 0; i < from->binary.signature_count; i++) {
@@ -220,6 +221,7 @@ gpc_status signature_copy(const struct signature *signature, struct signature *c
     memcpy(copy->required_group, signature->required_group, sizeof copy->required_group);
     TRY(copy_string(signature->name, &copy->name));
     TRY(copy_string(signature->symbol, &copy->symbol));
+    TRY(copy_string(signature->attributes, &copy->attributes));
     for (uint32_t i = 0; i < signature->param_count; i++) {
         const struct param *from = &signature->params[i];
         struct param *param;

@@ -83,6 +83,31 @@ static void describes_parameters(void **state)
                  gpc_kernel_query_param(kernel, 7, &info));
 }
 
+static void keeps_declarations_in_a_binary(void **state)
+{
+    static const char declares[] =
+        "typedef constant int *table;\n"
+        "__attribute__((vec_type_hint(unsigned int), work_group_size_hint(2 * 4, 1, 1)))\n"
+        "kernel void declares(global volatile int *restrict a, table b, local const int *c, int "
+        "d)\n"
+        "{ barrier(CLK_LOCAL_MEM_FENCE); *a = *b + *c + d; }\n";
+    static const uint32_t expected[] = {GPC_QUALIFIER_VOLATILE | GPC_QUALIFIER_RESTRICT,
+                                        GPC_QUALIFIER_CONSTANT, GPC_QUALIFIER_CONST, 0};
+    const void *code;
+    size_t size;
+    assert_ok(gpc_module_get_binary(test_module(fixture.device, declares), GPC_BINARY_BUNDLE, &code,
+                                    &size));
+    gpc_kernel *kernel =
+        make_kernel(make_module(&GPC_MODULE_DESC(.code = code, .size = size)), "declares");
+    assert_string_equal(query(kernel).attributes,
+                        "work_group_size_hint(8,1,1) vec_type_hint(unsigned int)");
+    for (uint32_t i = 0; i < COUNT_OF(expected); i++) {
+        gpc_param_info info = GPC_PARAM_INFO();
+        assert_ok(gpc_kernel_query_param(kernel, i, &info));
+        assert_int_equal(info.qualifiers, expected[i]);
+    }
+}
+
 static void describes_resources(void **state)
 {
     gpc_kernel_info info = query(test_kernel(source, "fixed_group"));
@@ -189,15 +214,11 @@ static void refuses_bad_handles(void **state)
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
-        TEST(lists_kernel_names_in_order),
-        TEST(names_the_kernels_when_one_is_unknown),
-        TEST(describes_parameters),
-        TEST(describes_resources),
-        TEST(suggests_a_group_that_fits),
-        TEST(uses_local_memory_past_48_kib),
-        TEST(runs_after_its_module_is_released),
-        TEST(wraps_native_handles),
-        TEST(refuses_bad_handles),
+        TEST(lists_kernel_names_in_order),   TEST(names_the_kernels_when_one_is_unknown),
+        TEST(describes_parameters),          TEST(keeps_declarations_in_a_binary),
+        TEST(describes_resources),           TEST(suggests_a_group_that_fits),
+        TEST(uses_local_memory_past_48_kib), TEST(runs_after_its_module_is_released),
+        TEST(wraps_native_handles),          TEST(refuses_bad_handles),
     };
     return RUN_TESTS(tests, argc, argv);
 }

@@ -26,6 +26,15 @@ void opencl_param_set_data(struct param *param, struct data_type data)
         param->kind = data.scalar >= SCALAR_HALF ? PARAM_FLOAT : PARAM_INTEGER;
 }
 
+static uint32_t qualifiers_of_pointer(cl_kernel_arg_address_qualifier space,
+                                      cl_kernel_arg_type_qualifier qualifiers)
+{
+    return (qualifiers & CL_KERNEL_ARG_TYPE_CONST ? PARAM_IS_CONST : 0) |
+           (qualifiers & CL_KERNEL_ARG_TYPE_VOLATILE ? PARAM_IS_VOLATILE : 0) |
+           (qualifiers & CL_KERNEL_ARG_TYPE_RESTRICT ? PARAM_IS_RESTRICT : 0) |
+           (space == CL_KERNEL_ARG_ADDRESS_CONSTANT ? PARAM_IS_CONSTANT : 0);
+}
+
 static gpc_status read_param(cl_kernel kernel, cl_uint index, struct param *param)
 {
     cl_kernel_arg_address_qualifier space;
@@ -43,14 +52,16 @@ static gpc_status read_param(cl_kernel kernel, cl_uint index, struct param *para
     if (access != CL_KERNEL_ARG_ACCESS_NONE) {
         param->kind = PARAM_IMAGE;
         param->read_only = access == CL_KERNEL_ARG_ACCESS_READ_ONLY;
+        param->qualifiers = access == CL_KERNEL_ARG_ACCESS_READ_WRITE ? PARAM_IS_READ_WRITE : 0;
     } else if (strcmp(param->type, "sampler_t") == 0) {
         param->kind = PARAM_SAMPLER;
     } else if (space == CL_KERNEL_ARG_ADDRESS_LOCAL) {
         param->kind = PARAM_LOCAL;
+        param->qualifiers = qualifiers_of_pointer(space, qualifiers);
     } else if (space != CL_KERNEL_ARG_ADDRESS_PRIVATE) {
         param->kind = PARAM_POINTER;
         param->size = sizeof(void *);
-        param->is_volatile = qualifiers & CL_KERNEL_ARG_TYPE_VOLATILE;
+        param->qualifiers = qualifiers_of_pointer(space, qualifiers);
         param->read_only =
             space == CL_KERNEL_ARG_ADDRESS_CONSTANT || (qualifiers & CL_KERNEL_ARG_TYPE_CONST);
     }

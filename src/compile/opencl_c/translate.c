@@ -38,6 +38,7 @@ static char *keep_string(struct translator *translator, const char *text)
 static void keep_signatures(struct translator *translator)
 {
     struct translation *out = translator->out;
+    out->variable_size = translator->program.variable_size;
     if (translator->program.signatures.count)
         out->signatures =
             keep(translator, NULL, translator->program.signatures.count * sizeof(struct signature));
@@ -48,6 +49,7 @@ static void keep_signatures(struct translator *translator)
         memcpy(to->required_group, from->required_group, sizeof(to->required_group));
         to->name = keep_string(translator, from->name);
         to->symbol = keep_string(translator, from->symbol);
+        to->attributes = keep_string(translator, from->attributes);
         to->params = keep(translator, NULL, from->param_count * sizeof(struct param));
         for (const struct param *param = from->params; to->param_count < from->param_count;
              param++) {

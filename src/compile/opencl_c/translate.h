@@ -39,7 +39,8 @@ struct translation {
     size_t option_count;
     struct signature *signatures; /* one for each kernel that the source defines */
     uint32_t signature_count;
-    char *log; /* warnings, or NULL if there are none */
+    uint64_t variable_size; /* of the variables that it defines in global memory */
+    char *log;              /* warnings, or NULL if there are none */
     struct translate_dependency *dependencies;
     size_t dependency_count;
 };

@@ -10,6 +10,11 @@ _Static_assert(SAME_KIND(UNKNOWN) && SAME_KIND(INTEGER) && SAME_KIND(FLOAT) && S
                    SAME_KIND(POINTER) && SAME_KIND(LOCAL) && SAME_KIND(IMAGE) && SAME_KIND(SAMPLER),
                "the kinds are given out, and stored in bundles, as they are");
 
+#define SAME_QUALIFIER(name) ((int)PARAM_IS_##name == (int)GPC_QUALIFIER_##name)
+_Static_assert(SAME_QUALIFIER(CONST) && SAME_QUALIFIER(VOLATILE) && SAME_QUALIFIER(RESTRICT) &&
+                   SAME_QUALIFIER(CONSTANT),
+               "so are the qualifiers of pointers");
+
 /* Large enough to hide latency, and small enough for several groups to share a compute unit. */
 #define USUAL_GROUP_SIZE 256
 
@@ -19,6 +24,7 @@ gpc_status gpc_kernel_query(gpc_kernel *kernel, gpc_kernel_info *info)
     TRY(object_check(kernel, &kernel_type));
     const struct signature *signature = &kernel->signature;
     const struct kernel_attributes *attributes = &kernel->attributes;
+    const struct device_description *device = &kernel->device->description;
     gpc_kernel_info whole = {
         .param_count = signature->flags & SIGNATURE_HAS_PARAMS ? signature->param_count
                                                                : GPC_PARAM_COUNT_UNKNOWN,
@@ -30,6 +36,10 @@ gpc_status gpc_kernel_query(gpc_kernel *kernel, gpc_kernel_info *info)
         .registers = attributes->registers,
         .max_group_size = attributes->max_group_size,
         .group_size_multiple = attributes->group_size_multiple,
+        .attributes = signature->attributes ? signature->attributes : "",
+        /* Intel's compiler chooses a size for each kernel. */
+        .sub_group_size = device->target.family == TARGET_SPIRV ? attributes->group_size_multiple
+                                                                : device->info.sub_group_size,
     };
     memcpy(whole.required_group_size, signature->required_group, sizeof whole.required_group_size);
     return api_write_info(info, &whole, sizeof whole);
@@ -58,6 +68,9 @@ gpc_status gpc_kernel_query_param(gpc_kernel *kernel, uint32_t index, gpc_param_
         .scalar_type = scalar_name(param->data.scalar),
         .data_size = param->data.size,
         .alignment = param->data.alignment,
+        .qualifiers = param->kind == PARAM_IMAGE ? 0 : param->qualifiers,
+        .write_only = param->kind == PARAM_IMAGE && !param->read_only &&
+                      !(param->qualifiers & PARAM_IS_READ_WRITE),
     };
     return api_write_info(info, &whole, sizeof whole);
 }

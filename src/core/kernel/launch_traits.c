@@ -21,7 +21,7 @@ static bool may_lead_to_pointers(const struct param *param)
 /* A kernel needs such a parameter to see what others write while it runs. */
 static bool is_for_signals(const struct param *param)
 {
-    return param->is_volatile ||
+    return (param->qualifiers & PARAM_IS_VOLATILE) ||
            (param->type && (strstr(param->type, "volatile") || strstr(param->type, "atomic_")));
 }
 

@@ -33,6 +33,7 @@ gpc_status gpc_module_query(gpc_module *module, gpc_module_info *info)
         .kernel_names = module->kernel_names,
         .kernel_count = module->program.binary.signature_count,
         .from_cache = module->program.from_cache,
+        .variable_size = module->program.binary.variable_size,
     };
     return api_write_info(info, &whole, sizeof whole);
 }

@@ -60,6 +60,16 @@ static void require_sub_group_size(struct parser *parser, const struct token *at
                                size, size)));
 }
 
+static const char *parse_hinted_type(struct parser *parser)
+{
+    parser_expect(parser, "(");
+    const struct token *first = parser->next;
+    parse_type_name(parser);
+    const char *spelling = spell_tokens(parser, first, parser->next, NULL);
+    parser_expect(parser, ")");
+    return spelling;
+}
+
 static bool is_listed(const char *list, const char *name)
 {
     size_t length = strlen(name);
@@ -71,10 +81,9 @@ static bool is_listed(const char *list, const char *name)
 
 static void skip_attribute(struct parser *parser, const struct token *at, const char *name)
 {
-    static const char hints[] =
-        " work_group_size_hint vec_type_hint endian nosvm unused used const "
-        "pure noreturn nothrow convergent deprecated fallthrough may_alias "
-        "warn_unused_result nonnull visibility hot cold flatten ";
+    static const char hints[] = " endian nosvm unused used const "
+                                "pure noreturn nothrow convergent deprecated fallthrough may_alias "
+                                "warn_unused_result nonnull visibility hot cold flatten ";
     static const char meaningful[] = " mode vector_size address_space alias cleanup weak "
                                      "transparent_union ";
     if (is_listed(meaningful, name))
@@ -97,6 +106,10 @@ static void parse_attribute(struct parser *parser, struct attributes *attributes
         parse_alignment(parser, attributes);
     } else if (strcmp(name, "reqd_work_group_size") == 0) {
         parse_counts(parser, attributes->required_group, 3);
+    } else if (strcmp(name, "work_group_size_hint") == 0) {
+        parse_counts(parser, attributes->hinted_group, 3);
+    } else if (strcmp(name, "vec_type_hint") == 0) {
+        attributes->hinted_type = parse_hinted_type(parser);
     } else if (strcmp(name, "intel_reqd_sub_group_size") == 0) {
         require_sub_group_size(parser, at);
     } else if (strcmp(name, "ext_vector_type") == 0) {
@@ -142,6 +155,10 @@ void attributes_merge(struct attributes *into, const struct attributes *from)
 {
     if (from->required_group[0])
         memcpy(into->required_group, from->required_group, sizeof(into->required_group));
+    if (from->hinted_group[0])
+        memcpy(into->hinted_group, from->hinted_group, sizeof(into->hinted_group));
+    if (from->hinted_type)
+        into->hinted_type = from->hinted_type;
     into->alignment = (unsigned)max_u64(into->alignment, from->alignment);
     into->never_inline |= from->never_inline;
     into->always_inline |= from->always_inline;

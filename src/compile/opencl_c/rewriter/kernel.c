@@ -8,21 +8,6 @@ enum {
     FIRST_EARLY_START_ARCHITECTURE = 90
 };
 
-static char *spell_source_type(struct parser *parser, const struct field *parameter)
-{
-    struct chars spelling = {0};
-    ptrdiff_t name_place = parameter->name ? parameter->name - parameter->first : -1;
-    for (const struct token *token = parameter->first; token < parameter->end; token++) {
-        if (token - parameter->first == name_place)
-            continue;
-        bool spaced = spelling.count && (token->kind == TOKEN_IDENTIFIER || token_is(token, "*")) &&
-                      spelling.data[spelling.count - 1] != '*';
-        chars_add_string(parser->unit, &spelling, spaced ? " " : "");
-        chars_add_string(parser->unit, &spelling, token->word->text);
-    }
-    return spelling.data;
-}
-
 /* The type of every number in `type`, if they have one. Structs can share members to a number that
  * is exponential in the source's size, so the search gives up when `visits_left` runs out. */
 static enum scalar find_scalar(const struct type *type, unsigned *visits_left)
@@ -62,6 +47,21 @@ static struct data_type describe_data(const struct type *type)
     return data;
 }
 
+/* The tokens are searched for `restrict` too, since the type loses it where it would be unsafe. */
+static uint32_t describe_qualifiers(const struct field *pointer)
+{
+    bool is_restrict = pointer->type->qualifiers & QUALIFIER_RESTRICT;
+    for (const struct token *token = pointer->first; token < pointer->end; token++) {
+        const struct keyword *keyword = token->word->keyword;
+        is_restrict |=
+            keyword && keyword->role == KEYWORD_QUALIFIER && keyword->value == QUALIFIER_RESTRICT;
+    }
+    unsigned target = pointer->type->target->qualifiers;
+    return (is_restrict ? PARAM_IS_RESTRICT : 0) | (target & QUALIFIER_CONST ? PARAM_IS_CONST : 0) |
+           (target & QUALIFIER_VOLATILE ? PARAM_IS_VOLATILE : 0) |
+           (target & SPACE_CONSTANT ? PARAM_IS_CONSTANT : 0);
+}
+
 static struct param describe_parameter(struct parser *parser, const struct field *parameter)
 {
     static const enum param_kind kinds[TYPE_EVENT + 1] = {
@@ -70,7 +70,8 @@ static struct param describe_parameter(struct parser *parser, const struct field
         [TYPE_SAMPLER] = PARAM_SAMPLER,
     };
     const struct type *type = parameter->type;
-    struct param param = {.kind = kinds[type->kind], .type = spell_source_type(parser, parameter)};
+    struct param param = {.kind = kinds[type->kind]};
+    param.type = spell_tokens(parser, parameter->first, parameter->end, parameter->name);
     param.name = parameter->name ? parameter->name->word->text : NULL;
     if (param.kind == PARAM_UNKNOWN)
         FAIL(parameter->first, "a kernel cannot have a parameter of type '%s'", param.type);
@@ -81,9 +82,12 @@ static struct param describe_parameter(struct parser *parser, const struct field
                  "a kernel's pointer must be to global, constant or local memory");
         param.kind = qualifiers & SPACE_LOCAL ? PARAM_LOCAL : PARAM_POINTER;
         param.read_only = qualifiers & (QUALIFIER_CONST | SPACE_CONSTANT);
+        param.qualifiers = describe_qualifiers(parameter);
     }
     if (param.kind == PARAM_IMAGE) {
         param.read_only = !(type->qualifiers & QUALIFIER_WRITABLE);
+        if (!param.read_only && type->qualifiers & QUALIFIER_READABLE)
+            param.qualifiers = PARAM_IS_READ_WRITE;
         param.data = data_type_parse_image(strrchr(type->name, ':') + 1);
     }
     if (param.kind <= PARAM_POINTER)
@@ -133,6 +137,21 @@ static bool has_mutable_global(const struct parser *parser)
     return false;
 }
 
+static const char *spell_group(struct parser *parser, const char *name, const uint32_t group[3])
+{
+    return group[0] ? FORMAT(" %s(%u,%u,%u)", name, group[0], group[1], group[2]) : "";
+}
+
+static char *spell_attributes(struct parser *parser, const struct attributes *attributes)
+{
+    const char *type = attributes->hinted_type;
+    char *text =
+        FORMAT("%s%s%s", spell_group(parser, "reqd_work_group_size", attributes->required_group),
+               spell_group(parser, "work_group_size_hint", attributes->hinted_group),
+               type ? FORMAT(" vec_type_hint(%s)", type) : "");
+    return *text ? text + 1 : NULL;
+}
+
 struct signature kernel_describe(struct parser *parser, struct function *kernel,
                                  const struct target *target)
 {
@@ -146,6 +165,7 @@ struct signature kernel_describe(struct parser *parser, struct function *kernel,
     signature.symbol = FORMAT("kernel_%s", kernel->cxx_name + strlen(TRANSLATE_NAME_PREFIX));
     memcpy(signature.required_group, declared->attributes.required_group,
            sizeof(signature.required_group));
+    signature.attributes = spell_attributes(parser, &declared->attributes);
     signature.param_count = (uint32_t)parameters->count;
     signature.params = unit_allocate(parser->unit, (parameters->count + 1) * sizeof(struct param));
     bool guarded = !observes_group(parser, kernel) && !signature.required_group[0];

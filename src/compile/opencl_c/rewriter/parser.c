@@ -131,3 +131,18 @@ struct symbol *scope_linked(struct parser *parser, const struct token *name, enu
         FAIL(name, "'%s' is both a function and a variable", name->word->text);
     return key->symbol;
 }
+
+char *spell_tokens(struct parser *parser, const struct token *first, const struct token *end,
+                   const struct token *left_out)
+{
+    struct chars spelling = {0};
+    for (const struct token *token = first; token < end; token++) {
+        if (token == left_out)
+            continue;
+        bool spaced = spelling.count && (token->kind == TOKEN_IDENTIFIER || token_is(token, "*")) &&
+                      spelling.data[spelling.count - 1] != '*';
+        chars_add_string(parser->unit, &spelling, spaced ? " " : "");
+        chars_add_string(parser->unit, &spelling, token->word->text);
+    }
+    return spelling.data;
+}

@@ -49,7 +49,8 @@ struct keyword {
 
 struct attributes {
     unsigned alignment, vector_length;
-    uint32_t required_group[3];
+    uint32_t required_group[3], hinted_group[3];
+    const char *hinted_type; /* as vec_type_hint spells it */
     bool packed, overloadable, never_inline, always_inline;
     const char *unroll; /* the pragma's text */
 };
@@ -197,6 +198,9 @@ const struct token *parser_expect_name(struct parser *parser);
 const struct token *parser_after_brackets(struct parser *parser, const struct token *opening);
 const char *parser_user_name(struct parser *parser, const struct token *name);
 const char *parser_unique_name(struct parser *parser, const struct token *name);
+/* A type as the source spells it. `left_out` is the name that it declares, or NULL. */
+char *spell_tokens(struct parser *parser, const struct token *first, const struct token *end,
+                   const struct token *left_out);
 void scope_open(struct parser *parser);
 void scope_close(struct parser *parser);
 struct symbol *scope_add(struct parser *parser, struct word *word, enum symbol_kind kind,

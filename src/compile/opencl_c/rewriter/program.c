@@ -86,6 +86,11 @@ void program_rewrite(struct unit *unit, const struct translate_request *request,
     mark_designators(tokens);
     parse_program(parser);
     program->uses_later_rules = parser->uses_later_rules;
+    for (size_t i = 0; i < parser->globals.count; i++) {
+        const struct declared *variable = &parser->globals.data[i]->declared;
+        if (!(variable->type->qualifiers & SPACE_CONSTANT) && !(variable->storage & STORAGE_EXTERN))
+            program->variable_size += type_size(variable->type);
+    }
 
     struct text prototypes = {0}, definitions = {0};
     for (size_t i = 0; i < parser->functions.count; i++) {

@@ -9,7 +9,8 @@
 struct program {
     struct chars text; /* all that follows the prelude */
     ARRAY_OF(struct signature) signatures;
-    bool uses_later_rules; /* generic pointers, or variables that outlive a launch */
+    uint64_t variable_size; /* of the variables that it defines in global memory */
+    bool uses_later_rules;  /* generic pointers, or variables that outlive a launch */
 };
 
 /* `tokens` ends with TOKEN_END. */
