@@ -1,0 +1,1 @@
+icd_sources += files()

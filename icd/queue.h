@@ -1,0 +1,59 @@
+/* Command queues, and the steps that every clEnqueue function shares:
+ *
+ *     ENTER();
+ *     TRY(object_check(queue, KIND_QUEUE));
+ *     ... the checks of its own arguments ...
+ *     struct command command;
+ *     TRY(command_begin(&command, queue, CL_COMMAND_..., (struct events){count, list, event}));
+ *     return command_end(&command, gpc_enqueue_...(command.on, ..., command.after, command.done));
+ */
+#ifndef ICD_QUEUE_H
+#define ICD_QUEUE_H
+
+#include "context.h"
+
+struct _cl_command_queue {
+    struct object object;
+    cl_context context; /* referenced */
+    cl_device_id device;
+    cl_uint device_index; /* in the context */
+    gpc_queue *native;
+    cl_command_queue_properties properties;
+    uint64_t bit; /* stands for it, and for every 64th queue of the context, in a set */
+};
+
+/* The last three parameters of a clEnqueue function, and whether it blocks. */
+struct events {
+    cl_uint count;
+    const cl_event *wait_list;
+    cl_event *event;
+    bool blocking;
+};
+
+struct command {
+    /* For one gpc_enqueue_ call. */
+    gpc_queue *on;
+    const gpc_wait_list *after;
+    gpc_event **done;
+
+    /* The rest is command.c's. */
+    cl_command_queue queue;
+    struct events events;
+    cl_event event;
+    gpc_event *native_event, *gate;
+    gpc_wait_list wait_list;
+    gpc_event *first_few[8];
+};
+
+/* Checks the wait list. If this succeeds, one of the next two must follow. */
+cl_int command_begin(struct command *command, cl_command_queue queue, cl_command_type type,
+                     struct events events);
+
+/* Takes what the gpc_enqueue_ function returned. Gives the program its event, waits if the command
+ * blocks, and reports a failure. */
+cl_int command_end(struct command *command, gpc_status status);
+
+/* Gives up a command that was not enqueued, and returns `code`. */
+cl_int command_abandon(struct command *command, cl_int code);
+
+#endif
