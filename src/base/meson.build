@@ -4,6 +4,7 @@ sources += files(
   'clock.c',
   'data_type.c',
   'error.c',
+  'footprint.c',
   'guest.c',
   'library.c',
   'llvm_clash.c',
