@@ -8,6 +8,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+static const char *const compute_modes[] = {[GPC_COMPUTE_SHARED] = "shared",
+                                            [GPC_COMPUTE_EXCLUSIVE] = "exclusive",
+                                            [GPC_COMPUTE_PROHIBITED] = "prohibited"};
+
 static const struct {
     uint64_t bit;
     const char *name;
@@ -105,6 +109,10 @@ static json_t *describe_device(const gpc_device_info *info)
     PUT_TEXT(pci_address);
     PUT("uuid", uuid_text(info->uuid));
     PUT_NUMBER(compute_units);
+    PUT_NUMBER(registers_per_unit);
+    PUT_NUMBER(items_per_unit);
+    PUT("has_watchdog", json_boolean(info->has_watchdog));
+    PUT("compute_mode", json_string(compute_modes[info->compute_mode]));
     PUT_NUMBER(clock_mhz);
     PUT_NUMBER(memory_clock_mhz);
     PUT_NUMBER(memory_bus_bits);

@@ -19,6 +19,13 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* The version of these headers. gpc_version() gives that of the library, which may be later. */
+#define GPC_VERSION_MAJOR 1
+#define GPC_VERSION_MINOR 1
+#define GPC_VERSION_PATCH 0
+#define GPC_VERSION_AT_LEAST(major, minor)                                                         \
+    (GPC_VERSION_MAJOR > (major) || (GPC_VERSION_MAJOR == (major) && GPC_VERSION_MINOR >= (minor)))
+
 #ifdef __cplusplus
 /* Or g++ -Wextra would warn of each field that a descriptor leaves at its default. */
 #pragma GCC system_header

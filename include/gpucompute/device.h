@@ -34,6 +34,14 @@ enum {
     GPC_CAN_SPIRV = 1 << 18,
 };
 
+/* Who may use a device at once, which its administrator chooses. */
+typedef uint32_t gpc_compute_mode;
+enum {
+    GPC_COMPUTE_SHARED = 0,
+    GPC_COMPUTE_EXCLUSIVE = 1, /* one process */
+    GPC_COMPUTE_PROHIBITED = 2,
+};
+
 /* Sizes are in bytes. A number that the driver does not report is 0, and a text is empty. */
 typedef struct gpc_device_info {
     uint32_t struct_size;
@@ -75,6 +83,11 @@ typedef struct gpc_device_info {
     uint64_t timer_resolution_ns;
     uint32_t max_image_layers;
     uint32_t max_image_buffer; /* the width of a 1D image over memory */
+
+    uint32_t registers_per_unit; /* of 32 bits, for all the items that a compute unit runs */
+    uint32_t items_per_unit;     /* the most that a compute unit runs at once */
+    uint32_t has_watchdog;       /* 1 if the driver stops a kernel that runs for long */
+    gpc_compute_mode compute_mode;
 } gpc_device_info;
 #define GPC_DEVICE_INFO() GPC_SIZED_(gpc_device_info, )
 
@@ -90,6 +103,26 @@ GPC_API gpc_status gpc_device_get_free_memory(gpc_device *device, uint64_t *byte
 
 /* Sets `possible` to 1 if kernels on `device` can use the device memory of `peer`, else to 0. */
 GPC_API gpc_status gpc_device_can_access(gpc_device *device, gpc_device *peer, uint32_t *possible);
+
+/* What joins a device to another's memory. It is all 0 if the device cannot use that memory. */
+typedef struct gpc_peer_info {
+    uint32_t struct_size;
+    uint32_t can_access; /* as gpc_device_can_access() gives it */
+    uint32_t atomics;    /* 1 if its atomic operations there are atomic for both devices */
+    uint32_t distance;   /* orders the links of one backend: a lower one is faster */
+} gpc_peer_info;
+#define GPC_PEER_INFO() GPC_SIZED_(gpc_peer_info, )
+
+/* Describes the link over which kernels on `device` use the device memory of `peer`. */
+GPC_API gpc_status gpc_device_query_peer(gpc_device *device, gpc_device *peer, gpc_peer_info *info);
+
+/* How many priorities the device's queues can have, which is at least 1. Starts the device. */
+GPC_API gpc_status gpc_device_get_priority_levels(gpc_device *device, uint32_t *count);
+
+/* Blocks until every command enqueued so far has ended, on all the queues of the device and of its
+ * sub-devices, released ones too. Gives a failure that gpc_queue_finish() has yet to report for a
+ * queue that is not released, and does not clear it. */
+GPC_API gpc_status gpc_device_finish(gpc_device *device);
 
 /* Divides a device into `count` equal sub-devices, at most max_sub_devices, and writes them to
  * `parts`. They last as long as the context, and the same call gives the same ones again. */

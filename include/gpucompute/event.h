@@ -58,7 +58,8 @@ GPC_API gpc_status gpc_event_wait_any(const gpc_wait_list *list, uint64_t timeou
 typedef void (*gpc_event_callback)(gpc_event *event, gpc_status status, void *user);
 
 /* Has `callback` called once when the event has ended, even if it has already. It runs on a thread
- * of the library with no lock held, in no set order, and may call any function. */
+ * of the library with no lock held, in no set order, and may call any function. Every event ends
+ * before its context does, so the callback is sure to run, and can free `user`. */
 GPC_API gpc_status gpc_event_on_end(gpc_event *event, gpc_event_callback callback, void *user);
 
 /* Opens a file descriptor that becomes readable when the event ends. The caller closes it. */

@@ -17,6 +17,8 @@
 #include <gpucompute/launch.h>
 #include <gpucompute/memory.h>
 #include <gpucompute/module.h>
+#include <gpucompute/profiler.h>
 #include <gpucompute/queue.h>
+#include <gpucompute/task.h>
 
 #endif

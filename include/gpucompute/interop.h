@@ -55,7 +55,8 @@ typedef gpc_status (*gpc_native_work)(void *stream, void *user);
 
 /* Has `work` called once the command can be submitted, on this thread or another, with the device's
  * native context current. The command ends when what `work` put on the stream has. The queue is
- * locked meanwhile, so `work` must not call this library, or wait for anything that does. */
+ * locked meanwhile, so `work` must not call this library, but for gpc_task_fail(), or wait for
+ * anything that does. */
 GPC_API gpc_status gpc_enqueue_native(gpc_queue *queue, gpc_native_work work, void *user,
                                       const gpc_wait_list *after, gpc_event **done);
 

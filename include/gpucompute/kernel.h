@@ -3,11 +3,24 @@
 #ifndef GPUCOMPUTE_KERNEL_H
 #define GPUCOMPUTE_KERNEL_H
 
-#include <gpucompute/base.h>
+#include <gpucompute/module.h>
 
 /* `name` is one of the module's kernel names or name expressions. Some drivers load the code only
  * now, and wait for the kernels that are running. The kernel keeps its module alive. */
 GPC_API gpc_status gpc_kernel_create(gpc_module *module, const char *name, gpc_kernel **kernel);
+
+typedef struct gpc_kernel_desc {
+    uint32_t struct_size;
+    /* A hint, in place of the module's. Drivers keep one for each function, so two handles of one
+     * module's kernel share the latest. */
+    gpc_cache_preference cache_preference;
+    const char *name;
+} gpc_kernel_desc;
+#define GPC_KERNEL_DESC(...) GPC_SIZED_(gpc_kernel_desc, __VA_ARGS__)
+
+/* As gpc_kernel_create(), with settings of the kernel's own. */
+GPC_API gpc_status gpc_kernel_create_with(gpc_module *module, const gpc_kernel_desc *desc,
+                                          gpc_kernel **kernel);
 
 GPC_API void gpc_kernel_retain(gpc_kernel *kernel);
 GPC_API void gpc_kernel_release(gpc_kernel *kernel);

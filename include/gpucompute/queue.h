@@ -24,8 +24,11 @@ enum {
 typedef struct gpc_queue_desc {
     uint32_t struct_size;
     uint32_t flags;
-    gpc_priority priority; /* a hint */
+    gpc_priority priority; /* a hint; low and high are the ends of the device's range */
     uint32_t reserved;
+    /* Instead of `priority`, any point of that range: from 1, the least urgent, to what
+     * gpc_device_get_priority_levels() gives. A higher one counts as the most urgent. */
+    uint32_t priority_level;
 } gpc_queue_desc;
 #define GPC_QUEUE_DESC(...) GPC_SIZED_(gpc_queue_desc, __VA_ARGS__)
 
@@ -53,6 +56,8 @@ typedef struct gpc_queue_info {
     uint32_t reserved;
     gpc_device *device;
     gpc_graph *recording; /* borrowed; NULL unless it is recording one */
+    uint32_t priority_level;
+    uint32_t reserved2;
 } gpc_queue_info;
 #define GPC_QUEUE_INFO() GPC_SIZED_(gpc_queue_info, )
 
@@ -67,7 +72,7 @@ GPC_API gpc_status gpc_enqueue_marker(gpc_queue *queue, const gpc_wait_list *aft
 GPC_API gpc_status gpc_enqueue_barrier(gpc_queue *queue, const gpc_wait_list *after,
                                        gpc_event **done);
 
-/* Anything but GPC_OK fails the command. */
+/* Anything but GPC_OK fails the command, and gpc_task_fail() can say why. */
 typedef gpc_status (*gpc_host_task)(void *user);
 
 /* Runs `task` as a command, on a thread of the library with no lock held. It may block, which

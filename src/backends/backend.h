@@ -53,6 +53,8 @@ struct device_slots {
     gpc_status (*partition)(uint32_t index, uint32_t count, uint32_t *indices);
     /* Whether kernels on the first can use the device memory of the second. Optional: never. */
     bool (*can_access)(uint32_t index, uint32_t peer);
+    /* Optional. Sets `atomics` and `distance`, for two devices that the last says so of. */
+    gpc_status (*describe_peer)(uint32_t index, uint32_t peer, gpc_peer_info *info);
 
     /* Called on first use, once for each context that has the device. */
     gpc_status (*open)(uint32_t index, struct native_device **device);
@@ -68,6 +70,18 @@ struct device_slots {
     gpc_status (*free_memory)(struct native_device *device, uint64_t *bytes);
     gpc_status (*get_limit)(struct native_device *device, gpc_limit limit, uint64_t *bytes);
     gpc_status (*set_limit)(struct native_device *device, gpc_limit limit, uint64_t bytes);
+
+    /* Optional. The priorities that `stream.create` takes, where 0 is the driver's default and a
+     * higher one is more urgent. Without it there is only 0. */
+    gpc_status (*priorities)(struct native_device *device, int32_t *lowest, int32_t *highest);
+};
+
+/* A vendor's profiler. Optional, as a group. */
+struct profiler_slots {
+    bool (*is_attached)(void);
+    void (*push_range)(const char *name);
+    void (*pop_range)(void);
+    gpc_status (*capture)(struct native_device *device, bool on);
 };
 
 enum {
@@ -221,6 +235,7 @@ struct backend {
     gpc_status (*launch_row)(struct native_stream *stream, const struct row *row,
                              struct native_fence *signal);
     struct graph_slots graph;
+    struct profiler_slots profiler;
 };
 
 /* A row of the one table that names the backends, in the order of preference. */

@@ -28,7 +28,6 @@ struct module_input {
 struct module_load {
     const struct module_input *inputs;
     size_t input_count;
-    gpc_cache_preference cache_preference; /* a hint, for each kernel made from the module */
 };
 
 /* 0 where the driver does not say. */
@@ -81,6 +80,9 @@ struct module_slots {
                                 struct signature *signature, struct native_kernel **kernel,
                                 struct kernel_attributes *attributes);
     void (*destroy_kernel)(struct native_device *device, struct native_kernel *kernel);
+    /* Optional. Is given a new kernel, and never GPC_PREFER_NEITHER. */
+    gpc_status (*prefer_cache)(struct native_device *device, struct native_kernel *kernel,
+                               gpc_cache_preference preference);
 
     /* Optional. How many groups one compute unit runs at once. If `*group_size` is 0, first sets
      * it to the best size. */

@@ -2,6 +2,7 @@
 #include "core.h"
 
 #include <ctype.h>
+#include <stdio.h>
 #include <string.h>
 
 static void statuses_have_their_names(void **state)
@@ -142,9 +143,44 @@ static void a_limit_that_is_set_reads_back(void **state)
     assert_ok(gpc_device_set_limit(fixture.device, GPC_LIMIT_STACK, before));
 }
 
+static void the_version_macros_are_the_librarys_version(void **state)
+{
+    char version[32];
+    snprintf(version, sizeof version, "%d.%d.%d", GPC_VERSION_MAJOR, GPC_VERSION_MINOR,
+             GPC_VERSION_PATCH);
+    assert_string_equal(version, gpc_version());
+    assert_true(GPC_VERSION_AT_LEAST(0, 9) && GPC_VERSION_AT_LEAST(1, 1));
+    assert_false(GPC_VERSION_AT_LEAST(1, GPC_VERSION_MINOR + 1) || GPC_VERSION_AT_LEAST(2, 0));
+}
+
+static void a_peer_is_described_as_its_access_allows(void **state)
+{
+    gpc_peer_info info = GPC_PEER_INFO();
+    assert_ok(gpc_device_query_peer(fixture.device, fixture.device, &info));
+    assert_true(info.can_access && info.atomics && info.distance == 0);
+
+    uint32_t possible;
+    assert_ok(gpc_device_can_access(fixture.device, test_other_device(), &possible));
+    assert_ok(gpc_device_query_peer(fixture.device, test_other_device(), &info));
+    assert_int_equal(info.can_access, possible);
+    assert_true(info.atomics <= possible);
+}
+
+static void a_compute_unit_holds_a_whole_group(void **state)
+{
+    if (fixture.info.items_per_unit == 0)
+        test_skip("the driver does not say how many items a compute unit runs");
+    assert_true(fixture.info.items_per_unit >= fixture.info.max_group_items);
+    if (fixture.info.vendor_id == 0x10de)
+        assert_true(fixture.info.registers_per_unit >= 32768);
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
+        TEST(the_version_macros_are_the_librarys_version),
+        TEST(a_peer_is_described_as_its_access_allows),
+        TEST(a_compute_unit_holds_a_whole_group),
         TEST(statuses_have_their_names),
         TEST(a_context_lists_its_devices),
         TEST(backends_account_for_the_device),

@@ -178,9 +178,32 @@ static void each_thread_has_its_own_error(void **state)
     assert_int_equal(gpc_last_native_error(), 0);
 }
 
+static void a_queue_can_have_any_priority_level(void **state)
+{
+    uint32_t levels = 0;
+    assert_ok(gpc_device_get_priority_levels(fixture.device, &levels));
+    assert_in_range(levels, 1, 64);
+    gpc_queue *queue;
+    for (uint32_t level = 1; level <= levels + 1; level++) {
+        gpc_queue_info info = GPC_QUEUE_INFO();
+        assert_ok(
+            gpc_queue_create(fixture.device, &GPC_QUEUE_DESC(.priority_level = level), &queue));
+        assert_ok(gpc_queue_query(queue, &info));
+        assert_int_equal(info.priority_level, level);
+        assert_ok(gpc_enqueue_marker(queue, NULL, NULL));
+        assert_ok(gpc_queue_finish(queue));
+        gpc_queue_release(queue);
+    }
+    assert_error(GPC_ERROR_INVALID_ARGUMENT, "both set",
+                 gpc_queue_create(
+                     fixture.device,
+                     &GPC_QUEUE_DESC(.priority = GPC_PRIORITY_LOW, .priority_level = 1), &queue));
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
+        TEST(a_queue_can_have_any_priority_level),
         TEST(every_kind_of_queue_runs_in_order),
         TEST(copies_fills_and_launches_keep_their_order),
         TEST(an_empty_queue_is_finished),

@@ -58,6 +58,60 @@ static void priorities_reach_the_stream(void **state)
     }
 }
 
+static void each_priority_level_reaches_the_stream(void **state)
+{
+    uint32_t levels;
+    assert_ok(gpc_device_get_priority_levels(fixture.device, &levels));
+    assert_int_equal(levels, 6);
+    static const struct {
+        uint32_t level;
+        int native;
+    } rows[] = {{1, 0}, {2, -1}, {5, -4}, {6, -5}, {UINT32_MAX, -5}};
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        gpc_queue *queue;
+        void *stream;
+        int native;
+        assert_ok(gpc_queue_create(fixture.device, &GPC_QUEUE_DESC(.priority_level = rows[i].level),
+                                   &queue));
+        assert_ok(gpc_queue_get_native(queue, &stream));
+        assert_int_equal(cuStreamGetPriority(stream, &native), CUDA_SUCCESS);
+        assert_int_equal(native, rows[i].native);
+        gpc_queue_release(queue);
+    }
+}
+
+static void peer_attributes_are_the_drivers(void **state)
+{
+    gpc_peer_info out = GPC_PEER_INFO(), back = GPC_PEER_INFO();
+    assert_ok(gpc_device_query_peer(fixture.device, test_other_device(), &out));
+    assert_ok(gpc_device_query_peer(test_other_device(), fixture.device, &back));
+    assert_true(out.can_access && out.atomics && back.can_access && !back.atomics);
+    assert_int_equal(out.distance, test_backend_is("cuda") ? 3 : 0);
+}
+
+static void the_profiler_is_started_and_stopped(void **state)
+{
+    stand_in_reset();
+    assert_ok(gpc_profiler_start(fixture.device));
+    assert_ok(gpc_profiler_stop(fixture.device));
+    assert_string_equal(stand_in_calls(),
+                        test_backend_is("cuda") ? "ProfilerStart ProfilerStop " : "");
+}
+
+static void a_kernel_can_have_a_cache_preference_of_its_own(void **state)
+{
+    gpc_module *module = test_module(fixture.device, "kernel void k(global int *p) { *p = 1; }");
+    gpc_kernel *plain, *own;
+    stand_in_reset();
+    assert_ok(gpc_kernel_create(module, "k", &plain));
+    assert_int_equal(stand_in_count("FuncSetCacheConfig"), 0);
+    assert_ok(gpc_kernel_create_with(
+        module, &GPC_KERNEL_DESC(.cache_preference = GPC_PREFER_CACHE, .name = "k"), &own));
+    assert_int_equal(stand_in_count("FuncSetCacheConfig"), test_backend_is("cuda"));
+    gpc_kernel_release(plain);
+    gpc_kernel_release(own);
+}
+
 static void each_limit_is_the_drivers(void **state)
 {
     static const CUlimit natives[] = {[GPC_LIMIT_HEAP] = CU_LIMIT_MALLOC_HEAP_SIZE,
@@ -119,6 +173,10 @@ int main(int argc, char **argv)
         TEST(a_wait_list_is_a_native_wait_even_between_devices),
         TEST(a_blocking_queue_waits_on_an_event),
         TEST(priorities_reach_the_stream),
+        TEST(each_priority_level_reaches_the_stream),
+        TEST(peer_attributes_are_the_drivers),
+        TEST(the_profiler_is_started_and_stopped),
+        TEST(a_kernel_can_have_a_cache_preference_of_its_own),
         TEST(each_limit_is_the_drivers),
         TEST(a_device_has_the_drivers_description),
         TEST(errors_keep_the_drivers_name_and_code),

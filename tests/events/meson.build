@@ -9,6 +9,8 @@ work_dep = declare_dependency(
 
 foreach name : [
   'bursts',
+  'closures',
+  'device_finish',
   'diagnostics',
   'failure',
   'far_behind',

@@ -13,7 +13,12 @@ static void traced_program(void **state)
     uint32_t *word = words_on(fixture.device, 1);
     gpc_event **launch = test_event();
     atomic_int count = 0;
+    assert_ok(gpc_profiler_push_range(fixture.context, "step \"1\"\n\xc3\xa9 \xe9"));
+    assert_ok(gpc_profiler_push_range(fixture.context, "inner"));
     assert_ok(enqueue_stir(fixture.queue, word, word, SLOW, NULL, launch));
+    assert_ok(gpc_profiler_pop_range(fixture.context));
+    assert_ok(gpc_profiler_pop_range(fixture.context));
+    assert_error(GPC_ERROR_INVALID_STATE, "no open range", gpc_profiler_pop_range(fixture.context));
     assert_ok(gpc_enqueue_host_task(other, count_task, &count, GPC_AFTER(*launch), NULL));
     assert_ok(gpc_enqueue_host_task(other, failing_task, NULL, NULL, NULL));
     assert_status(GPC_ERROR_IO, gpc_queue_finish(other));
@@ -86,6 +91,24 @@ static void a_trace_has_calls_queue_tracks_and_arrows(void **state)
     json_decref(trace);
 }
 
+static void named_ranges_surround_the_calls_made_in_them(void **state)
+{
+    const char *path = temporary_path();
+    assert_int_equal(run_with_trace("traced", path).status, 0);
+    json_t *trace = json_load_file(path, 0, NULL);
+    assert_non_null(trace);
+    json_t *entries = json_object_get(trace, "traceEvents");
+    json_t *call = find(entries, "name", "gpc_enqueue_launch", 0);
+    double track = number(call, "tid");
+    json_t *outer = find(entries, "name", "step \"1\"\n\xc3\xa9 \xc3\xa9", track);
+    json_t *inner = find(entries, "name", "inner", track);
+    assert_true(has(outer, "ph", "B") && has(inner, "ph", "B"));
+    assert_true(number(outer, "ts") <= number(inner, "ts"));
+    assert_true(number(inner, "ts") <= number(call, "ts"));
+    assert_true(number(call, "ts") < number(find(entries, "ph", "E", track), "ts"));
+    json_decref(trace);
+}
+
 static void a_trace_that_cannot_be_written_is_an_error(void **state)
 {
     struct test_child child = run_with_trace("traced", "/dev/null/trace.json");
@@ -111,6 +134,7 @@ int main(int argc, char **argv)
     const struct CMUnitTest cramped[] = {TEST(cramped_program)};
     const struct CMUnitTest tests[] = {
         TEST(a_trace_has_calls_queue_tracks_and_arrows),
+        TEST(named_ranges_surround_the_calls_made_in_them),
         TEST(a_trace_that_cannot_be_written_is_an_error),
         TEST(a_trace_that_runs_out_of_room_stays_valid_and_says_why),
     };

@@ -2,9 +2,9 @@
 # check_calls.sh LIBRARY: fails unless the misuse test calls every function that LIBRARY exports.
 set -eu
 cd "$(dirname "$0")"
-no_arguments='gpc_(backend_count|cache_clear|last_error|last_native_error|version)'
+cannot_fail='gpc_(backend_count|cache_clear|last_error|last_native_error|task_fail|version)'
 status=0
-for name in $(nm -D --defined-only "$1" | grep -o 'gpc_\w*' | grep -Evx "$no_arguments"); do
+for name in $(nm -D --defined-only "$1" | grep -o 'gpc_\w*' | grep -Evx "$cannot_fail"); do
     case $name in
     *_retain | *_release) pattern="X(${name%_*})" ;;
     *) pattern=$name ;;

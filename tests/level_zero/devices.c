@@ -199,6 +199,22 @@ static void a_cooperative_launch_has_as_many_groups_as_fit(void **state)
                                                       GPC_ARGS(words, 2u), NULL, NULL));
 }
 
+static void registration_takes_whole_pages_and_leaves_the_neighbours_ordinary(void **state)
+{
+    enum {
+        PAGE = 4096
+    };
+    char *page = (char *)align_up((uintptr_t)test_host(4 * (size_t)PAGE), PAGE);
+    assert_ok(gpc_memory_register(fixture.device, page + 16, 16));
+    assert_error(GPC_ERROR_INVALID_ARGUMENT, "shares a page",
+                 gpc_memory_register(fixture.device, page + 64, 16));
+    gpc_pointer_info info = GPC_POINTER_INFO();
+    assert_status(GPC_ERROR_NOT_FOUND, gpc_pointer_query(fixture.context, page + 64, &info));
+    assert_ok(gpc_memory_unregister(fixture.context, page + 16));
+    assert_ok(gpc_memory_register(fixture.device, page + 64, PAGE));
+    assert_ok(gpc_memory_unregister(fixture.context, page + 64));
+}
+
 int main(int argc, char **argv)
 {
     const char *child = test_child_name(argc, argv);
@@ -208,6 +224,7 @@ int main(int argc, char **argv)
                                             : run_scenario();
     const struct CMUnitTest tests[] = {
         TEST(a_useless_driver_is_a_reason),
+        TEST(registration_takes_whole_pages_and_leaves_the_neighbours_ordinary),
         TEST(a_broken_driver_leaves_other_backends_working),
         TEST(several_drivers_work_together),
         TEST(a_newer_driver_is_initialised_the_newer_way),

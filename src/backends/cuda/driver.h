@@ -5,6 +5,10 @@
 #include <cuda.h>
 #include <cudaTypedefs.h>
 
+/* Their header is in a package of its own. */
+CUresult cuProfilerStart(void);
+CUresult cuProfilerStop(void);
+
 /* CUDA 13's headers give these names to versions that older drivers lack. */
 #if CUDA_VERSION >= 13000
 #undef cuEventElapsedTime
@@ -62,11 +66,23 @@ CUresult cuGraphAddDependencies_v2(CUgraph graph, const CUgraphNode *from, const
     X(function_param, cuFuncGetParamInfo, false)                                                   \
     X(function_set, cuFuncSetAttribute, true)                                                      \
     X(function_prefer, cuFuncSetCacheConfig, true)                                                 \
+    X(profiler_start, cuProfilerStart, false)                                                      \
+    X(profiler_stop, cuProfilerStop, false)                                                        \
     X(launch, cuLaunchKernelEx, true)                                                              \
     X(graph_add_edges, cuGraphAddDependencies_v2, false)                                           \
     X(node_set_attribute, cuGraphKernelNodeSetAttribute, true)                                     \
     X(executable_set_kernel, cuGraphExecKernelNodeSetParams, true)
 
-#define OWN_SLOTS(X) X(module, list_kernels) X(graph, update) LOOP_SLOTS(X)
+/* clang-format off */
+#define OWN_SLOTS(X)                                                                               \
+    LOOP_SLOTS(X)                                                                                  \
+    X(module, list_kernels)                                                                        \
+    X(module, prefer_cache)                                                                        \
+    X(graph, update)                                                                               \
+    X(profiler, is_attached)                                                                       \
+    X(profiler, push_range)                                                                        \
+    X(profiler, pop_range)                                                                         \
+    X(profiler, capture)
+/* clang-format on */
 
 #endif

@@ -9,6 +9,7 @@ if have_cuda
     'cuda-backend',
     cuda_hip_sources,
     files('device.c', 'driver.c', 'graph.c', 'image.c', 'loop.c', 'memory.c', 'module.c'),
+    files('profiler.c'),
     embed.process('copy.ptx', 'loop.ptx'),
     c_args: cuda_args,
     gnu_symbol_visibility: 'hidden',

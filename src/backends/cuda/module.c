@@ -41,18 +41,21 @@ static bool has_own_clusters(const struct native_kernel *kernel)
            width != 0;
 }
 
-gpc_status cuda_kernel_prepare(struct native_kernel *kernel, gpc_cache_preference preference,
-                               struct signature *signature)
+gpc_status cuda_kernel_prepare(struct native_kernel *kernel, struct signature *signature)
 {
     TRY(CALL(function_set, kernel->handle, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
              (int)kernel->max_dynamic_local));
-    if (preference != GPC_PREFER_NEITHER)
-        TRY(CALL(function_prefer, kernel->handle, cache_configs[preference]));
     if (has_own_clusters(kernel))
         signature->flags |= SIGNATURE_OWN_CLUSTERS;
     if (signature->flags & SIGNATURE_HAS_PARAMS || !driver.function_param)
         return GPC_OK;
     return read_params(kernel->handle, signature);
+}
+
+gpc_status cuda_module_prefer_cache(struct native_device *device, struct native_kernel *kernel,
+                                    gpc_cache_preference preference)
+{
+    RETURN_IN(device, CALL(function_prefer, kernel->handle, cache_configs[preference]));
 }
 
 static gpc_status visit_functions(CUmodule module, CUfunction *functions, unsigned int count,

@@ -11,6 +11,7 @@
     OWN_SLOTS(X)                                                                                   \
     X(device, describe) X(device, can_access) X(device, open) X(device, wrap) X(device, close)     \
     X(device, get_native) X(device, free_memory) X(device, get_limit) X(device, set_limit)         \
+    X(device, describe_peer) X(device, priorities)                                                 \
     X(stream, create) X(stream, wrap) X(stream, destroy) X(stream, get_native) X(stream, finish)   \
     X(stream, query) X(stream, signal) X(stream, wait) X(stream, can_wait) X(stream, run_native)   \
     X(fence, create) X(fence, wrap) X(fence, destroy) X(fence, get_native) X(fence, query)         \
@@ -186,8 +187,7 @@ gpc_status OWN(image_create_texture)(const struct array_shape *shape,
 /* module.c: each backend's own, with the device current */
 
 /* Sets what the driver keeps for each function, and completes the signature if it can. */
-gpc_status OWN(kernel_prepare)(struct native_kernel *kernel, gpc_cache_preference preference,
-                               struct signature *signature);
+gpc_status OWN(kernel_prepare)(struct native_kernel *kernel, struct signature *signature);
 
 /* launch.c */
 

@@ -31,6 +31,11 @@ static const struct number {
     {ATTRIBUTE(MAX_GRID_DIM_X, MaxGridDimX), FIELD(max_grid[0]), 1},
     {ATTRIBUTE(MAX_GRID_DIM_Y, MaxGridDimY), FIELD(max_grid[1]), 1},
     {ATTRIBUTE(MAX_GRID_DIM_Z, MaxGridDimZ), FIELD(max_grid[2]), 1},
+    {ATTRIBUTE(MAX_REGISTERS_PER_MULTIPROCESSOR, MaxRegistersPerMultiprocessor),
+     FIELD(registers_per_unit), 1},
+    {ATTRIBUTE(MAX_THREADS_PER_MULTIPROCESSOR, MaxThreadsPerMultiProcessor), FIELD(items_per_unit),
+     1},
+    {ATTRIBUTE(KERNEL_EXEC_TIMEOUT, KernelExecTimeout), FIELD(has_watchdog), 1},
     {ATTRIBUTE(MAXIMUM_SURFACE1D_WIDTH, MaxTexture1DWidth), FIELD(max_image_1d), 1},
     {ATTRIBUTE(MAXIMUM_SURFACE2D_WIDTH, MaxTexture2DWidth), FIELD(max_image_2d[0]), 1},
     {ATTRIBUTE(MAXIMUM_SURFACE2D_HEIGHT, MaxTexture2DHeight), FIELD(max_image_2d[1]), 1},
@@ -97,6 +102,21 @@ static gpc_status read_identity(int ordinal, gpc_device_info *info)
     return GPC_OK;
 }
 
+/* Both drivers number the modes alike, and have two that are exclusive. */
+static gpc_status read_compute_mode(int ordinal, gpc_device_info *info)
+{
+    enum {
+        SHARED = 0,
+        PROHIBITED = 2
+    };
+    int mode;
+    TRY(OWN(read_attribute)(ordinal, ATTRIBUTE(COMPUTE_MODE, ComputeMode), &mode));
+    info->compute_mode = mode == SHARED       ? GPC_COMPUTE_SHARED
+                         : mode == PROHIBITED ? GPC_COMPUTE_PROHIBITED
+                                              : GPC_COMPUTE_EXCLUSIVE;
+    return GPC_OK;
+}
+
 gpc_status OWN(describe_nvidia)(int ordinal, int driver_version,
                                 struct device_description *description)
 {
@@ -133,6 +153,7 @@ gpc_status OWN(device_describe)(uint32_t index, struct device_description *descr
     int ordinal = (int)index;
     gpc_device_info *info = &description->info;
     TRY(read_identity(ordinal, info));
+    TRY(read_compute_mode(ordinal, info));
     for (size_t i = 0; i < COUNT_OF(numbers); i++)
         TRY(read_number(ordinal, &numbers[i], info));
     for (size_t i = 0; i < COUNT_OF(capabilities); i++)
@@ -159,6 +180,23 @@ bool OWN(device_can_access)(uint32_t index, uint32_t peer)
 {
     int possible = 0;
     return CALL(can_access_peer, &possible, (int)index, (int)peer) == GPC_OK && possible;
+}
+
+gpc_status OWN(device_describe_peer)(uint32_t index, uint32_t peer, gpc_peer_info *info)
+{
+#define PEER_ATTRIBUTE(cuda, hip) EITHER(CU_DEVICE_P2P_ATTRIBUTE_##cuda, hipDevP2PAttr##hip)
+    if (!driver.peer_attribute)
+        return GPC_OK;
+    int atomics, rank;
+    TRY(CALL(peer_attribute, &atomics,
+             PEER_ATTRIBUTE(NATIVE_ATOMIC_SUPPORTED, NativeAtomicSupported), (int)index,
+             (int)peer));
+    TRY(CALL(peer_attribute, &rank, PEER_ATTRIBUTE(PERFORMANCE_RANK, PerformanceRank), (int)index,
+             (int)peer));
+    info->atomics = atomics != 0;
+    /* ROCm gives the kind of link in place of a rank, and a higher one is not slower. */
+    info->distance = EITHER((uint32_t)rank, 0);
+    return GPC_OK;
 }
 
 static gpc_status create(int ordinal, const gpc_native_device *native, bool owned,

@@ -60,6 +60,7 @@ typedef EITHER(CUdeviceptr, void *) driver_pointer;
     X(device_memory, EITHER(cuDeviceTotalMem, hipDeviceTotalMem), true)                            \
     X(device_attribute, EITHER(cuDeviceGetAttribute, hipDeviceGetAttribute), true)                 \
     X(can_access_peer, EITHER(cuDeviceCanAccessPeer, hipDeviceCanAccessPeer), true)                \
+    X(peer_attribute, EITHER(cuDeviceGetP2PAttribute, hipDeviceGetP2PAttribute), false)            \
     X(enable_peer, EITHER(cuCtxEnablePeerAccess, hipDeviceEnablePeerAccess), true)                 \
     X(get_limit, EITHER(cuCtxGetLimit, hipDeviceGetLimit), true)                                   \
     X(set_limit, EITHER(cuCtxSetLimit, hipDeviceSetLimit), EITHER(true, false))                    \

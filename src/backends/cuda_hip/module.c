@@ -49,7 +49,6 @@ gpc_status OWN(module_load)(struct native_device *device, const struct module_lo
     (void)log;
     struct native_module *module;
     TRY(OWN(module_wrap)(device, NULL, true, &module));
-    module->cache_preference = request->cache_preference;
     gpc_status status = load(device, request->inputs[0].binary->code, &module->handle);
     if (status == GPC_OK)
         *result = module;
@@ -106,8 +105,8 @@ static gpc_status read_attributes(const gpc_device_info *info, driver_function f
 }
 
 static gpc_status adopt(struct native_device *device, driver_function function,
-                        gpc_cache_preference preference, struct signature *signature,
-                        struct native_kernel **result, struct kernel_attributes *attributes)
+                        struct signature *signature, struct native_kernel **result,
+                        struct kernel_attributes *attributes)
 {
     TRY(read_attributes(&device->description.info, function, attributes));
     struct native_kernel kernel = {
@@ -117,7 +116,7 @@ static gpc_status adopt(struct native_device *device, driver_function function,
         .max_dynamic_local = (uint32_t)attributes->max_dynamic_local_memory,
         .name = signature->name,
     };
-    TRY(OWN(kernel_prepare)(&kernel, preference, signature));
+    TRY(OWN(kernel_prepare)(&kernel, signature));
     *result = malloc(sizeof kernel);
     if (!*result)
         return error_no_memory();
@@ -134,7 +133,7 @@ gpc_status OWN(module_create_kernel)(struct native_device *device, struct native
     driver_function function;
     gpc_status status = CALL(module_function, &function, module->handle, signature->symbol);
     if (status == GPC_OK)
-        status = adopt(device, function, module->cache_preference, signature, kernel, attributes);
+        status = adopt(device, function, signature, kernel, attributes);
     return leave(scope, status);
 }
 
@@ -144,7 +143,7 @@ gpc_status OWN(module_wrap_kernel)(struct native_device *device, void *native, b
                                    struct kernel_attributes *attributes)
 {
     (void)owned;
-    RETURN_IN(device, adopt(device, native, GPC_PREFER_NEITHER, signature, kernel, attributes));
+    RETURN_IN(device, adopt(device, native, signature, kernel, attributes));
 }
 
 void *OWN(module_get_native_kernel)(struct native_kernel *kernel)

@@ -76,7 +76,6 @@ struct native_fence {
 
 struct native_module {
     driver_module handle;
-    gpc_cache_preference cache_preference;
     bool owned;
 };
 

@@ -2,14 +2,19 @@
 
 #include <stdlib.h>
 
-static gpc_status create_handle(gpc_priority priority, driver_stream *handle)
+static gpc_status read_priorities(int32_t *lowest, int32_t *highest)
 {
-    /* Lower numbers are more urgent, and 0 is the default. */
-    int least = 0, greatest = 0;
-    if (priority != GPC_PRIORITY_NORMAL)
-        TRY(CALL(priority_range, &least, &greatest));
-    return CALL(stream_create, handle, STREAM_INDEPENDENT,
-                priority == GPC_PRIORITY_HIGH ? greatest : least);
+    int least, greatest;
+    TRY(CALL(priority_range, &least, &greatest));
+    *lowest = -least;
+    *highest = -greatest;
+    return GPC_OK;
+}
+
+/* The driver's lower numbers are the more urgent ones. */
+gpc_status OWN(device_priorities)(struct native_device *device, int32_t *lowest, int32_t *highest)
+{
+    RETURN_IN(device, read_priorities(lowest, highest));
 }
 
 gpc_status OWN(stream_wrap)(struct native_device *device, void *native, bool owned, uint32_t flags,
@@ -34,7 +39,7 @@ gpc_status OWN(stream_create)(struct native_device *device, uint32_t flags, gpc_
     struct scope scope;
     TRY(enter(device, &scope));
     driver_stream handle;
-    gpc_status status = create_handle(priority, &handle);
+    gpc_status status = CALL(stream_create, &handle, STREAM_INDEPENDENT, -priority);
     if (status != GPC_OK)
         return leave(scope, status);
 

@@ -96,10 +96,9 @@ gpc_status hip_describe_vendor(int ordinal, struct device_description *descripti
     return GPC_OK;
 }
 
-/* All of the local memory is there unasked, and it shares nothing with a cache. */
-gpc_status hip_kernel_prepare(struct native_kernel *kernel, gpc_cache_preference preference,
-                              struct signature *signature)
+/* All of the local memory is there unasked. */
+gpc_status hip_kernel_prepare(struct native_kernel *kernel, struct signature *signature)
 {
-    (void)preference, (void)kernel, (void)signature;
+    (void)kernel, (void)signature;
     return GPC_OK;
 }

@@ -18,6 +18,9 @@ hipError_t hipDeviceGetAttribute(int *value, hipDeviceAttribute_t attribute, int
     case hipDeviceAttributeMaxTexture1DWidth:
         native = cudaDevAttrMaxSurface1DWidth;
         break;
+    case hipDeviceAttributeMaxRegistersPerMultiprocessor:
+        native = cudaDevAttrMaxRegistersPerMultiprocessor;
+        break;
     default:
         return header_get_attribute(value, attribute, ordinal);
     }
@@ -138,10 +141,9 @@ gpc_status hip_describe_vendor(int ordinal, struct device_description *descripti
 }
 
 /* HIP sets attributes only of kernels that are linked into the program. */
-gpc_status hip_kernel_prepare(struct native_kernel *kernel, gpc_cache_preference preference,
-                              struct signature *signature)
+gpc_status hip_kernel_prepare(struct native_kernel *kernel, struct signature *signature)
 {
-    (void)preference, (void)signature;
+    (void)signature;
     hipError_t result = hipCUResultTohipError(
         cuFuncSetAttribute(kernel->handle, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
                            (int)kernel->max_dynamic_local));

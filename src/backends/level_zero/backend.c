@@ -1,20 +1,23 @@
-/* Intel GPUs, through the oneAPI Level Zero loader. API 1.3 cannot register host memory, tell how
- * much memory is free, change a limit or patch a recorded launch, so those slots are empty. */
+/* Intel GPUs, through the oneAPI Level Zero loader. API 1.3 cannot tell how much memory is free,
+ * change a limit or patch a recorded launch, so those slots are empty. */
 #include "backends/level_zero/graph.h"
 #include "backends/level_zero/image.h"
 #include "backends/level_zero/ipc.h"
 #include "backends/level_zero/module.h"
+#include "backends/level_zero/pin.h"
 
 const struct backend level_zero_backend = {
     .initialize = level_zero_initialize,
     .device.describe = level_zero_describe,
     .device.partition = level_zero_partition,
     .device.can_access = level_zero_can_access,
+    .device.describe_peer = level_zero_describe_peer,
     .device.open = level_zero_open,
     .device.wrap = level_zero_wrap,
     .device.close = level_zero_close,
     .device.get_native = level_zero_get_native,
     .device.get_limit = level_zero_get_limit,
+    .device.priorities = level_zero_priorities,
 
     .stream.create = level_zero_stream_create,
     .stream.wrap = level_zero_stream_wrap,
@@ -42,6 +45,8 @@ const struct backend level_zero_backend = {
     .memory.free = level_zero_free,
     .memory.reach = level_zero_reach,
     .memory.identify = level_zero_identify,
+    .memory.pin = level_zero_pin,
+    .memory.unpin = level_zero_unpin,
     .memory.copy = level_zero_copy,
     .memory.copy_rect = level_zero_copy_rect,
     .memory.fill = level_zero_fill,
@@ -67,6 +72,7 @@ const struct backend level_zero_backend = {
     .module.get_binary = level_zero_get_binary,
     .module.create_kernel = level_zero_create_kernel,
     .module.destroy_kernel = level_zero_destroy_kernel,
+    .module.prefer_cache = level_zero_prefer_cache,
     .module.occupancy = level_zero_occupancy,
     .module.get_native = level_zero_module_get_native,
     .module.get_native_kernel = level_zero_kernel_get_native,

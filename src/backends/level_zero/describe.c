@@ -93,6 +93,7 @@ static uint64_t capabilities(const struct driver *driver, const struct device_fa
          GPC_CAN_SYSTEM_MEMORY},
         {facts->general.flags & ZE_DEVICE_PROPERTY_FLAG_INTEGRATED, GPC_CAN_UNIFIED_MEMORY},
         {facts->general.flags & ZE_DEVICE_PROPERTY_FLAG_ECC, GPC_CAN_ECC},
+        {driver->extensions & EXTENSION_MAP_SYSTEM_MEMORY, GPC_CAN_REGISTER_MEMORY},
         {driver->ipc & ZE_IPC_PROPERTY_FLAG_MEMORY, GPC_CAN_IPC_MEMORY},
         {driver->ipc & ZE_IPC_PROPERTY_FLAG_EVENT_POOL, GPC_CAN_IPC_EVENTS},
         {facts->compute_group.cooperative, GPC_CAN_COOPERATIVE_LAUNCH},
@@ -139,6 +140,9 @@ static void describe_compute(const struct device_facts *facts, gpc_device_info *
     info->clock_mhz = facts->general.coreClockRate;
     for (uint32_t i = 0; i < min_u64(compute->numSubGroupSizes, ZE_SUBGROUPSIZE_COUNT); i++)
         info->sub_group_size = (uint32_t)max_u64(info->sub_group_size, compute->subGroupSizes[i]);
+    /* Each hardware thread runs one sub-group. */
+    info->items_per_unit =
+        facts->general.numEUsPerSubslice * facts->general.numThreadsPerEU * info->sub_group_size;
     info->local_memory_size = compute->maxSharedLocalMemory;
     info->max_group_items = compute->maxTotalGroupSize;
     info->max_group[0] = compute->maxGroupSizeX;

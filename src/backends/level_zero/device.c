@@ -36,6 +36,15 @@ bool level_zero_can_access(uint32_t index, uint32_t peer)
            possible;
 }
 
+gpc_status level_zero_describe_peer(uint32_t index, uint32_t peer, gpc_peer_info *info)
+{
+    ze_device_p2p_properties_t link = {.stype = ZE_STRUCTURE_TYPE_DEVICE_P2P_PROPERTIES};
+    TRY(ZE(zeDeviceGetP2PProperties, level_zero_devices[index].handle,
+           level_zero_devices[peer].handle, &link));
+    info->atomics = (link.flags & ZE_DEVICE_P2P_PROPERTY_FLAG_ATOMICS) != 0;
+    return GPC_OK;
+}
+
 /* The record of `foreign`, or if that is NULL, of the library's own context for the driver. */
 static gpc_status find_context(ze_driver_handle_t driver, ze_context_handle_t foreign,
                                struct shared_context **found)

@@ -47,6 +47,7 @@ gpc_status level_zero_describe(uint32_t index, struct device_description *descri
 
 gpc_status level_zero_partition(uint32_t index, uint32_t count, uint32_t *indices);
 bool level_zero_can_access(uint32_t index, uint32_t peer);
+gpc_status level_zero_describe_peer(uint32_t index, uint32_t peer, gpc_peer_info *info);
 gpc_status level_zero_open(uint32_t index, struct native_device **device);
 gpc_status level_zero_wrap(const gpc_native_device *native, bool owned, uint32_t *index,
                            struct native_device **device);

@@ -79,6 +79,7 @@ static gpc_status read_extensions(struct driver *driver)
         {ZE_MODULE_PROGRAM_EXP_NAME, EXTENSION_MODULE_PROGRAM, true},
         {ZE_PCI_PROPERTIES_EXT_NAME, EXTENSION_PCI, ze.zeDevicePciGetPropertiesExt},
         {ZE_RELAXED_ALLOCATION_LIMITS_EXP_NAME, EXTENSION_RELAXED_LIMITS, true},
+        {"ZE_extension_external_memmap_sysmem", EXTENSION_MAP_SYSTEM_MEMORY, true},
     };
     uint32_t count = 0;
     TRY(ZE(zeDriverGetExtensionProperties, driver->handle, &count, NULL));

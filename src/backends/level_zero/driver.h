@@ -43,6 +43,7 @@ ze_result_t zeCommandListHostSynchronize(ze_command_list_handle_t list, uint64_t
     REQUIRED(zeDeviceGetMemoryAccessProperties)                                                    \
     REQUIRED(zeDeviceGetMemoryProperties)                                                          \
     REQUIRED(zeDeviceGetModuleProperties)                                                          \
+    REQUIRED(zeDeviceGetP2PProperties)                                                             \
     REQUIRED(zeDeviceGetProperties)                                                                \
     REQUIRED(zeDeviceGetSubDevices)                                                                \
     REQUIRED(zeDriverGet)                                                                          \
@@ -124,6 +125,7 @@ enum {
     EXTENSION_MODULE_PROGRAM = 1 << 1,
     EXTENSION_PCI = 1 << 2,
     EXTENSION_RELAXED_LIMITS = 1 << 3,
+    EXTENSION_MAP_SYSTEM_MEMORY = 1 << 4,
 };
 
 struct driver {

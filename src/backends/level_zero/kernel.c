@@ -66,11 +66,6 @@ gpc_status level_zero_create_kernel(struct native_device *device, struct native_
                              .pKernelName = signature->symbol};
     ze_kernel_handle_t handle;
     TRY(ZE(zeKernelCreate, module->handle, &desc, &handle));
-    /* A hint, which a device may refuse. */
-    if (module->cache_preference == GPC_PREFER_LOCAL_MEMORY)
-        ze.zeKernelSetCacheConfig(handle, ZE_CACHE_CONFIG_FLAG_LARGE_SLM);
-    if (module->cache_preference == GPC_PREFER_CACHE)
-        ze.zeKernelSetCacheConfig(handle, ZE_CACHE_CONFIG_FLAG_LARGE_DATA);
     gpc_status status = level_zero_wrap_kernel(device, handle, true, signature, kernel, attributes);
     if (status != GPC_OK) {
         ze.zeKernelDestroy(handle);
@@ -84,6 +79,19 @@ gpc_status level_zero_create_kernel(struct native_device *device, struct native_
     level_zero_destroy_kernel(device, *kernel);
     *kernel = NULL;
     return error_no_memory();
+}
+
+/* A hint, which a device may refuse. */
+gpc_status level_zero_prefer_cache(struct native_device *device, struct native_kernel *kernel,
+                                   gpc_cache_preference preference)
+{
+    (void)device;
+    kernel->cache_preference = preference;
+    if (preference == GPC_PREFER_LOCAL_MEMORY)
+        ze.zeKernelSetCacheConfig(kernel->handle, ZE_CACHE_CONFIG_FLAG_LARGE_SLM);
+    if (preference == GPC_PREFER_CACHE)
+        ze.zeKernelSetCacheConfig(kernel->handle, ZE_CACHE_CONFIG_FLAG_LARGE_DATA);
+    return GPC_OK;
 }
 
 void *level_zero_kernel_get_native(struct native_kernel *kernel)

@@ -1,5 +1,7 @@
 #include "backends/level_zero/memory.h"
 
+#include "backends/level_zero/pin.h"
+
 void level_zero_memory_traits(struct native_device *device, struct memory_traits *traits)
 {
     (void)device;
@@ -67,7 +69,7 @@ bool level_zero_identify(struct native_device *device, const void *pointer,
         .stype = ZE_STRUCTURE_TYPE_MEMORY_ALLOCATION_PROPERTIES};
     ze_device_handle_t owner = NULL;
     if (ze.zeMemGetAllocProperties(context, pointer, &properties, &owner) != ZE_RESULT_SUCCESS ||
-        properties.type == ZE_MEMORY_TYPE_UNKNOWN ||
+        properties.type == ZE_MEMORY_TYPE_UNKNOWN || level_zero_page_is_pinned(pointer) ||
         (owner && properties.type != ZE_MEMORY_TYPE_HOST &&
          !level_zero_is_within(device->physical, owner)))
         return false;

@@ -29,6 +29,7 @@ if level_zero_found
     'launch.c',
     'memory.c',
     'module.c',
+    'pin.c',
     'stream.c',
     'work_dim.c',
   )

@@ -146,7 +146,6 @@ gpc_status level_zero_module_build(struct native_device *device, const struct mo
         return status;
     }
     module->owned = true;
-    module->cache_preference = load->cache_preference;
     *loaded = module;
     return GPC_OK;
 }

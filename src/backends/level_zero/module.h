@@ -7,7 +7,6 @@
 struct native_module {
     ze_module_handle_t handle;
     bool owned;
-    gpc_cache_preference cache_preference;
     struct twins *twins; /* see work_dim.h; NULL for most modules */
 };
 
@@ -21,6 +20,7 @@ struct native_kernel {
     /* Set if its module has twins. Its own are for 2 and 3 dimensions, and NULL until needed. */
     struct twins *module_twins;
     char *symbol;
+    gpc_cache_preference cache_preference;
     struct native_kernel *twins[2];
 
     pthread_mutex_t lock;
@@ -54,6 +54,8 @@ void *level_zero_kernel_get_native(struct native_kernel *kernel);
 gpc_status level_zero_create_kernel(struct native_device *device, struct native_module *module,
                                     struct signature *signature, struct native_kernel **kernel,
                                     struct kernel_attributes *attributes);
+gpc_status level_zero_prefer_cache(struct native_device *device, struct native_kernel *kernel,
+                                   gpc_cache_preference preference);
 void level_zero_destroy_kernel(struct native_device *device, struct native_kernel *kernel);
 
 /* launch.c */

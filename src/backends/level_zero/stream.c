@@ -187,6 +187,14 @@ static ze_command_queue_flags_t in_order_flag(const struct driver *driver)
     return 0;
 }
 
+gpc_status level_zero_priorities(struct native_device *device, int32_t *lowest, int32_t *highest)
+{
+    (void)device;
+    *lowest = GPC_PRIORITY_LOW;
+    *highest = GPC_PRIORITY_HIGH;
+    return GPC_OK;
+}
+
 gpc_status level_zero_stream_create(struct native_device *device, uint32_t flags,
                                     gpc_priority priority, struct native_stream **stream)
 {

@@ -49,6 +49,7 @@ gpc_status level_zero_batch_end(struct operation *operation, gpc_status status);
 void level_zero_stream_init(struct native_stream *stream, struct native_device *device,
                             ze_command_list_handle_t list);
 
+gpc_status level_zero_priorities(struct native_device *device, int32_t *lowest, int32_t *highest);
 gpc_status level_zero_stream_create(struct native_device *device, uint32_t flags,
                                     gpc_priority priority, struct native_stream **stream);
 gpc_status level_zero_stream_wrap(struct native_device *device, void *native, bool owned,

@@ -23,7 +23,6 @@ struct twins {
     pthread_mutex_t lock; /* guards `modules`, and the twins of the module's kernels */
     atomic_bool forbidden;
     struct native_module *modules[2]; /* for 2 and 3 dimensions */
-    gpc_cache_preference cache_preference;
     size_t input_count;
     struct module_input inputs[];
 };
@@ -119,7 +118,6 @@ gpc_status level_zero_twins_prepare(struct native_module *module, const struct m
     if (!twins)
         return error_no_memory();
     pthread_mutex_init(&twins->lock, NULL);
-    twins->cache_preference = load->cache_preference;
     twins->input_count = load->input_count;
     memcpy(twins->inputs, load->inputs, inputs_size);
     module->twins = twins;
@@ -153,8 +151,8 @@ static gpc_status build_twin(struct native_device *device, const struct twins *t
     }
     char *log = NULL;
     if (status == GPC_OK)
-        status = level_zero_module_build(
-            device, &(struct module_load){inputs, count, twins->cache_preference}, module, &log);
+        status =
+            level_zero_module_build(device, &(struct module_load){inputs, count}, module, &log);
     free(log);
     for (size_t i = 0; binaries && i < count; i++)
         free(binaries[i].code);
@@ -170,8 +168,10 @@ static gpc_status create_twin_kernel(struct native_device *device, struct native
     if (!*module)
         TRY(build_twin(device, kernel->module_twins, dimensions, module));
     struct signature signature = {.symbol = kernel->symbol, .flags = SIGNATURE_HAS_PARAMS};
-    return level_zero_create_kernel(device, *module, &signature, &kernel->twins[dimensions - 2],
-                                    &(struct kernel_attributes){0});
+    struct native_kernel **twin = &kernel->twins[dimensions - 2];
+    TRY(level_zero_create_kernel(device, *module, &signature, twin,
+                                 &(struct kernel_attributes){0}));
+    return level_zero_prefer_cache(device, *twin, kernel->cache_preference);
 }
 
 gpc_status level_zero_choose_kernel(struct native_device *device, const struct launch *launch,

@@ -18,6 +18,7 @@ gpc_status opencl_launch(struct native_stream *stream, const struct launch *laun
     X(device, wrap)                                                                                \
     X(device, close)                                                                               \
     X(device, get_native)                                                                          \
+    X(device, priorities)                                                                          \
     X(stream, create)                                                                              \
     X(stream, wrap)                                                                                \
     X(stream, destroy)                                                                             \

@@ -27,13 +27,19 @@ static gpc_status new_stream(struct native_device *device, cl_command_queue queu
     return GPC_OK;
 }
 
+gpc_status opencl_device_priorities(struct native_device *device, int32_t *lowest, int32_t *highest)
+{
+    *highest = opencl_has_extension(device->id, "cl_khr_priority_hints");
+    *lowest = -*highest;
+    return GPC_OK;
+}
+
 gpc_status opencl_stream_create(struct native_device *device, uint32_t flags, gpc_priority priority,
                                 struct native_stream **stream)
 {
     cl_queue_properties properties[5] = {CL_QUEUE_PROPERTIES,
                                          flags & STREAM_TIMED ? CL_QUEUE_PROFILING_ENABLE : 0};
-    if (priority != GPC_PRIORITY_NORMAL &&
-        opencl_has_extension(device->id, "cl_khr_priority_hints")) {
+    if (priority != GPC_PRIORITY_NORMAL) {
         properties[2] = CL_QUEUE_PRIORITY_KHR;
         properties[3] = priority > 0 ? CL_QUEUE_PRIORITY_HIGH_KHR : CL_QUEUE_PRIORITY_LOW_KHR;
     }

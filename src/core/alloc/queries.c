@@ -93,9 +93,8 @@ gpc_status gpc_device_get_free_memory(gpc_device *device, uint64_t *bytes)
     return GPC_OK;
 }
 
-gpc_status gpc_device_can_access(gpc_device *device, gpc_device *peer, uint32_t *possible)
+static gpc_status find_access(gpc_device *device, gpc_device *peer, uint32_t *possible)
 {
-    API_ENTER();
     TRY(object_check(device, &device_type));
     TRY(object_check_in(peer, &device_type, device->object.context));
     REQUIRE(possible);
@@ -104,4 +103,23 @@ gpc_status gpc_device_can_access(gpc_device *device, gpc_device *peer, uint32_t 
         TRY(memory_enable_peer(device, peer, &enabled));
     *possible = enabled;
     return GPC_OK;
+}
+
+gpc_status gpc_device_can_access(gpc_device *device, gpc_device *peer, uint32_t *possible)
+{
+    API_ENTER();
+    return find_access(device, peer, possible);
+}
+
+gpc_status gpc_device_query_peer(gpc_device *device, gpc_device *peer, gpc_peer_info *info)
+{
+    API_ENTER();
+    gpc_peer_info whole = {0};
+    TRY(find_access(device, peer, &whole.can_access));
+    const struct device_slots *slots = &device->backend->device;
+    if (whole.can_access && (device_is_within(device, peer) || device_is_within(peer, device)))
+        whole.atomics = 1;
+    else if (whole.can_access && slots->describe_peer)
+        TRY(slots->describe_peer(device->native_index, peer->native_index, &whole));
+    return api_write_info(info, &whole, sizeof whole);
 }

@@ -70,7 +70,7 @@ static gpc_status enqueue_by_edges(struct progress *progress)
         const struct step *step = &turn->graph->steps.items[index];
         gpc_queue **queue = &turn->queues[step->device->index];
         if (!*queue) {
-            TRY(queue_create(step->device, GPC_QUEUE_OUT_OF_ORDER, progress->queue->priority,
+            TRY(queue_create(step->device, GPC_QUEUE_OUT_OF_ORDER, progress->queue->priority.native,
                              queue));
             (*queue)->serves = progress->queue->serves;
         }

@@ -71,7 +71,17 @@ static gpc_status report_unknown(const gpc_module *module, const char *name)
     return GPC_ERROR_NOT_FOUND;
 }
 
-gpc_status kernel_create(gpc_module *module, const char *name, gpc_kernel **kernel)
+static gpc_status prefer_cache(gpc_kernel *kernel, gpc_cache_preference preference)
+{
+    gpc_device *device = kernel->device;
+    const struct module_slots *slots = module_slots_of(device);
+    if (preference == GPC_PREFER_NEITHER || !slots->prefer_cache)
+        return GPC_OK;
+    return device_result(device, slots->prefer_cache(device->native, kernel->native, preference));
+}
+
+static gpc_status create(gpc_module *module, const char *name, gpc_cache_preference preference,
+                         gpc_kernel **kernel)
 {
     /* Some drivers cannot list a module's kernels, and can only be asked for one. */
     struct signature unlisted = {.name = (char *)name, .symbol = (char *)name};
@@ -89,6 +99,8 @@ gpc_status kernel_create(gpc_module *module, const char *name, gpc_kernel **kern
             device->native, module->native, &made->signature, &native, &made->attributes);
         status = complete(made, status, native);
     }
+    if (status == GPC_OK)
+        status = prefer_cache(made, preference ? preference : module->cache_preference);
     if (status == GPC_OK) {
         *kernel = made;
         return GPC_OK;
@@ -97,17 +109,41 @@ gpc_status kernel_create(gpc_module *module, const char *name, gpc_kernel **kern
     return status == GPC_ERROR_NOT_FOUND && !signature ? report_unknown(module, name) : status;
 }
 
-gpc_status gpc_kernel_create(gpc_module *module, const char *name, gpc_kernel **kernel)
+gpc_status kernel_create(gpc_module *module, const char *name, gpc_kernel **kernel)
 {
-    API_ENTER();
-    REQUIRE_OUTPUT(kernel);
+    return create(module, name, GPC_PREFER_NEITHER, kernel);
+}
+
+static gpc_status create_public(gpc_module *module, const char *name,
+                                gpc_cache_preference preference, gpc_kernel **kernel)
+{
     TRY(module_check_loaded(module));
     REQUIRE(name);
-    TRY(kernel_create(module, name, kernel));
+    TRY(create(module, name, preference, kernel));
     if (module->object.context->batcher)
         module->object.context->batcher->prepare_device(module->device);
     object_publish(*kernel);
     return GPC_OK;
+}
+
+gpc_status gpc_kernel_create(gpc_module *module, const char *name, gpc_kernel **kernel)
+{
+    API_ENTER();
+    REQUIRE_OUTPUT(kernel);
+    return create_public(module, name, GPC_PREFER_NEITHER, kernel);
+}
+
+gpc_status gpc_kernel_create_with(gpc_module *module, const gpc_kernel_desc *desc,
+                                  gpc_kernel **kernel)
+{
+    API_ENTER();
+    REQUIRE_OUTPUT(kernel);
+    gpc_kernel_desc whole;
+    TRY(api_read_desc(desc, &whole, sizeof whole));
+    if (whole.cache_preference > GPC_PREFER_EQUAL)
+        return error_set(GPC_ERROR_INVALID_ARGUMENT, "%u is not a cache preference",
+                         whole.cache_preference);
+    return create_public(module, whole.name, whole.cache_preference, kernel);
 }
 
 /* It is borrowed until nothing else can fail, so that a failure leaves it with the caller. */

@@ -51,7 +51,7 @@ static gpc_status load(gpc_module *module, const struct module_input *inputs, si
 {
     gpc_device *device = module->device;
     const struct module_slots *slots = module_slots_of(device);
-    struct module_load request = {inputs, count, module->cache_preference};
+    struct module_load request = {inputs, count};
     uint64_t start = clock_now();
     char *log = NULL;
     gpc_status status = GPC_OK;

@@ -55,6 +55,9 @@ static inline void cancellation_restore(const int *before)
     API_BEGIN_OR(failure)
 #define API_ENTER() API_ENTER_OR(GPC_ERROR_FORKED)
 
+/* After API_ENTER(): leaves the call out of the trace. */
+#define API_UNTRACED() (api_started_ = 0)
+
 /* After API_ENTER(): whether the caller had allowed the thread to be cancelled. */
 #define API_CANCELLABLE (cancel_state_ == PTHREAD_CANCEL_ENABLE)
 

@@ -115,12 +115,3 @@ const struct command *command_empty(gpc_command kind)
     static const struct command commands[] = {GPC_COMMANDS(EMPTY_COMMAND)};
     return &commands[kind];
 }
-
-gpc_status command_user_result(gpc_status status)
-{
-    if (status == GPC_OK)
-        return GPC_OK;
-    /* GPC_PENDING would make an event that has ended look as if it had not. */
-    return error_set(status == GPC_PENDING ? GPC_ERROR_INVALID_STATE : status,
-                     "its function returned %s (%d)", gpc_status_name(status), status);
-}

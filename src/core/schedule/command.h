@@ -120,9 +120,6 @@ void command_free(struct command *copy);
 const char *command_label(const struct command *command);
 const char *command_kind_name(gpc_command kind);
 
-/* The status and error text of a command whose work was a function of the application. */
-gpc_status command_user_result(gpc_status status);
-
 /* The `submit` of a command with nothing to do, such as a copy of no bytes. */
 gpc_status command_submit_nothing(const struct command *command, gpc_device *device,
                                   struct native_stream *stream, struct native_fence *signal);

@@ -32,6 +32,7 @@ gpc_status context_begin(gpc_context **context)
     pthread_mutex_init(&made->epoch.lock, NULL);
     atomic_init(&made->epoch.current, 1);
     list_init(&made->epoch.queues);
+    list_init(&made->queues);
     garbage_init(&made->garbage);
     *context = made;
     return GPC_OK;

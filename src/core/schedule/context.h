@@ -69,6 +69,7 @@ struct gpc_context {
 
     pthread_mutex_t lock; /* guards the rest */
 
+    struct list queues; /* those that the application made */
     bool ending, used_while_ending;
     struct destroy_callback *destroy_callbacks;
 };

@@ -32,8 +32,9 @@ struct node {
 
     /* These are under event_lock. */
     size_t waiting;
-    size_t unsubmitted;     /* how many of its producers are not on one of our streams or over */
-    struct list going_link; /* in garbage.going_on */
+    size_t unsubmitted;      /* how many of its producers are not on one of our streams or over */
+    struct list device_link; /* in device->deferred */
+    struct list going_link;  /* in garbage.going_on */
     uint64_t walk;
     struct node *next_in_walk;
 
@@ -139,6 +140,7 @@ static void leave(struct node *node, enum event_state state)
         list_append(&jobs, list_take(&queue->throttled)); /* the next in line: see throttle() */
     pthread_mutex_lock(&context->event_lock);
     event->node = NULL;
+    list_remove(&node->device_link);
     list_remove(&node->going_link);
     event->failure = failure_ref(node->failure);
     event_change(event, state, &jobs);
@@ -394,6 +396,7 @@ gpc_status deferred_add(gpc_queue *queue, const struct command *command, const g
     pthread_mutex_lock(&context->event_lock);
     context->deferred_count++;
     node->event->node = node;
+    list_append(&queue->device->deferred, &node->device_link);
     await_producers(node, jobs);
     pthread_mutex_unlock(&context->event_lock);
     return GPC_OK;
@@ -421,6 +424,21 @@ gpc_event *deferred_latest(gpc_queue *queue, uint64_t tickets)
             return node->event;
     }
     return NULL;
+}
+
+gpc_event *deferred_oldest(gpc_device *device, uint64_t epoch)
+{
+    gpc_context *context = device->object.context;
+    gpc_event *event = NULL;
+    pthread_mutex_lock(&context->event_lock);
+    const struct list *head = &device->deferred;
+    for (struct list *link = head->next; link != head && !event; link = link->next) {
+        const struct node *node = CONTAINER_OF(link, struct node, device_link);
+        if (node->epoch <= epoch)
+            event = event_ref(node->event);
+    }
+    pthread_mutex_unlock(&context->event_lock);
+    return event;
 }
 
 const struct node *deferred_running(void)

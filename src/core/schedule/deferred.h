@@ -28,6 +28,10 @@ gpc_status deferred_cover(gpc_queue *queue, gpc_status (*add)(void *state, gpc_e
  * NULL. */
 gpc_event *deferred_latest(gpc_queue *queue, uint64_t tickets);
 
+/* The event, referenced, of the device's oldest deferred command that was enqueued by that epoch,
+ * or NULL. It takes event_lock, and needs no locked queue. */
+gpc_event *deferred_oldest(gpc_device *device, uint64_t epoch);
+
 /* The command that this thread runs, or NULL. */
 const struct node *deferred_running(void);
 

@@ -15,6 +15,7 @@ gpc_status device_create(gpc_context *context, const struct backend_entry *entry
     gpc_device *made = object_create(&device_type, context, sizeof *made);
     if (!made)
         return GPC_ERROR_OUT_OF_HOST_MEMORY;
+    list_init(&made->deferred);
     made->entry = entry;
     made->backend = entry->backend;
     made->native_index = native_index;
@@ -103,6 +104,27 @@ gpc_context *gpc_device_context(gpc_device *device)
 {
     API_ENTER_OR(NULL);
     return object_check(device, &device_type) == GPC_OK ? device->object.context : NULL;
+}
+
+gpc_status device_priorities(gpc_device *device, int32_t *lowest, int32_t *highest)
+{
+    *lowest = *highest = 0;
+    TRY(device_open(device));
+    if (!device->backend->device.priorities)
+        return GPC_OK;
+    return device_result(device,
+                         device->backend->device.priorities(device->native, lowest, highest));
+}
+
+gpc_status gpc_device_get_priority_levels(gpc_device *device, uint32_t *count)
+{
+    API_ENTER();
+    TRY(object_check(device, &device_type));
+    REQUIRE(count);
+    int32_t lowest, highest;
+    TRY(device_priorities(device, &lowest, &highest));
+    *count = (uint32_t)(highest - lowest + 1);
+    return GPC_OK;
 }
 
 /* Under open_lock. */

@@ -29,7 +29,8 @@ struct gpc_device {
      * was last waited for so that it could. */
     atomic_bool has_begun_loop;
     _Atomic uint64_t loops_awaited;
-    gpc_device *parent; /* of a sub-device */
+    struct list deferred; /* its deferred commands, oldest first, under event_lock */
+    gpc_device *parent;   /* of a sub-device */
     struct device_description description;
 };
 
@@ -48,5 +49,16 @@ gpc_status device_require(const gpc_device *device, uint64_t capability, const c
 
 /* Whether kernels on `device` can use the device memory of `peer`. */
 bool device_can_access(const gpc_device *device, const gpc_device *peer);
+
+/* The range that the backend's streams have: see `priorities` in backend.h. Opens the device. */
+gpc_status device_priorities(gpc_device *device, int32_t *lowest, int32_t *highest);
+
+/* Whether `device` is `whole` or a part of it. */
+static inline bool device_is_within(const gpc_device *device, const gpc_device *whole)
+{
+    while (device && device != whole)
+        device = device->parent;
+    return device != NULL;
+}
 
 #endif

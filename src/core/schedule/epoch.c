@@ -223,3 +223,28 @@ bool epoch_settle(gpc_context *context, bool forever)
             return false;
     }
 }
+
+static bool device_has_passed(gpc_device *device, uint64_t epoch)
+{
+    struct epoch_state *state = &device->object.context->epoch;
+    struct epoch_view view;
+    epoch_look(device->object.context, &view);
+    bool passed = true;
+    pthread_mutex_lock(&state->lock);
+    list_for_each (link, &state->queues) {
+        const gpc_queue *queue = CONTAINER_OF(link, gpc_queue, progress.link);
+        passed &= queue->progress.passed >= epoch || !device_is_within(queue->device, device);
+    }
+    pthread_mutex_unlock(&state->lock);
+    return passed;
+}
+
+void epoch_settle_device(gpc_device *device, bool cancellable)
+{
+    uint64_t epoch = atomic_fetch_add(&device->object.context->epoch.current, 1);
+    for (uint64_t started_ns = clock_now(); !device_has_passed(device, epoch);) {
+        pthread_setcancelstate(cancellable ? PTHREAD_CANCEL_ENABLE : PTHREAD_CANCEL_DISABLE, NULL);
+        epoch_pause(started_ns);
+        cancellation_disable();
+    }
+}

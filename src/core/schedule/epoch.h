@@ -78,6 +78,10 @@ bool epoch_is_hopeless(gpc_context *context);
  * queue that is hopeless. */
 bool epoch_settle(gpc_context *context, bool forever);
 
+/* Waits for the work that has been submitted to a device and its parts. If `cancellable`,
+ * pthread_cancel() may end the thread meanwhile. */
+void epoch_settle_device(gpc_device *device, bool cancellable);
+
 /* These take a locked queue. The first comes before it is given work, if it is not `listed`. The
  * second puts a fence behind its work, so that its streams need not be touched again. */
 void epoch_add_queue(gpc_queue *queue);

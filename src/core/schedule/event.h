@@ -138,8 +138,8 @@ gpc_status event_wait(gpc_event *event);
 /* Ends it unless it has ended, and gives whether it did. Takes over the reference to `failure`. */
 bool event_complete(gpc_event *event, struct failure *failure);
 
-/* Blocks while it is DEFERRED or RUNNING. If `cancellable`, pthread_cancel() may end the thread
- * meanwhile. */
+/* Blocks while it is DEFERRED or RUNNING, and then drops the caller's reference. If `cancellable`,
+ * pthread_cancel() may end the thread meanwhile, which drops it too. */
 gpc_status event_wait_while_deferred(gpc_event *event, bool cancellable);
 
 /* For a command that was lowered to several: the times of `last` begin with those of `first`. */

@@ -147,7 +147,7 @@ static gpc_status sleep_until(struct sleeper sleeper, uint64_t deadline_ns)
     return sleep_and_wake_up(&sleeper, deadline_ns);
 }
 
-gpc_status event_wait_while_deferred(gpc_event *event, bool cancellable)
+static gpc_status wait_while_deferred(gpc_event *event, bool cancellable)
 {
     if (is_awaited(event, true))
         return GPC_OK;
@@ -164,9 +164,18 @@ gpc_status event_wait_while_deferred(gpc_event *event, bool cancellable)
                        GPC_FOREVER);
 }
 
+gpc_status event_wait_while_deferred(gpc_event *event, bool cancellable)
+{
+    volatile gpc_status status;
+    pthread_cleanup_push(object_unref, event);
+    status = wait_while_deferred(event, cancellable);
+    pthread_cleanup_pop(true);
+    return status;
+}
+
 static gpc_status wait_for_one(gpc_event *event, bool cancellable)
 {
-    TRY(event_wait_while_deferred(event, cancellable));
+    TRY(wait_while_deferred(event, cancellable));
     if (event_has_ended(event))
         return failure_raise(event_failure(event));
     return ask_fence(event, event->device->backend->fence.wait);

@@ -37,14 +37,15 @@ gpc_status gpc_queue_wrap(gpc_device *device, void *stream, gpc_ownership owners
     REQUIRE_OUTPUT(queue);
     TRY(object_check(device, &device_type));
     TRY(api_check_ownership(ownership));
-    gpc_queue_desc whole;
-    TRY(queue_read_desc(desc, &whole));
-    if (whole.flags & GPC_QUEUE_OUT_OF_ORDER)
+    uint32_t flags;
+    struct priority priority;
+    TRY(queue_read_desc(device, desc, &flags, &priority));
+    if (flags & GPC_QUEUE_OUT_OF_ORDER)
         return error_set(GPC_ERROR_INVALID_ARGUMENT,
                          "a queue on one stream cannot be out of order");
 
     gpc_queue *made;
-    TRY(queue_create_bare(device, &whole, &made));
+    TRY(queue_create_bare(device, flags, priority.native, &made));
     struct native_stream *wrapped;
     gpc_status status = device->backend->stream.wrap(device->native, stream, ownership == GPC_OWNED,
                                                      lane_stream_flags(made), &wrapped);
@@ -56,48 +57,6 @@ gpc_status gpc_queue_wrap(gpc_device *device, void *stream, gpc_ownership owners
     made->lanes[0].stream = wrapped;
     made->exposed = true;
     pthread_mutex_unlock(&made->lock);
-    *queue = object_publish(made);
+    *queue = queue_publish(made, priority);
     return GPC_OK;
-}
-
-struct native_command {
-    struct command command;
-    gpc_native_work work;
-    void *user;
-};
-
-static gpc_status call_work(void *stream, void *command)
-{
-    const struct native_command *native = command;
-    return command_user_result(native->work(stream, native->user));
-}
-
-static gpc_status submit_native(const struct command *command, gpc_device *device,
-                                struct native_stream *stream, struct native_fence *signal)
-{
-    return device->backend->stream.run_native(stream, call_work, (void *)command, signal);
-}
-
-static uint32_t native_traits(const struct command *command)
-{
-    (void)command;
-    return WORK_IS_KERNEL | WORK_FOLLOWS_POINTERS | WORK_USES_HOST_MEMORY | WORK_NAMES_HOST_MEMORY;
-}
-
-static const struct command_type native_type = {
-    .kind = GPC_COMMAND_NATIVE,
-    .flags = COMMAND_NOT_NATIVE_IN_GRAPH,
-    .size = sizeof(struct native_command),
-    .submit = submit_native,
-    .traits = native_traits,
-};
-
-gpc_status gpc_enqueue_native(gpc_queue *queue, gpc_native_work work, void *user,
-                              const gpc_wait_list *after, gpc_event **done)
-{
-    API_ENTER();
-    TRY(enqueue_begin(queue, done));
-    REQUIRE(work);
-    struct native_command command = {{&native_type}, work, user};
-    return enqueue_public(queue, &command.command, after, done);
 }

@@ -38,8 +38,8 @@ gpc_status lane_open(gpc_queue *queue, struct lane *lane)
     uint32_t flags =
         lane_stream_flags(queue) | (is_for_transfers(queue, lane) ? STREAM_TRANSFER : 0);
     struct native_stream *stream;
-    TRY(device_result(
-        device, device->backend->stream.create(device->native, flags, queue->priority, &stream)));
+    TRY(device_result(device, device->backend->stream.create(device->native, flags,
+                                                             queue->priority.native, &stream)));
     lane->stream = stream;
     return GPC_OK;
 }

@@ -94,6 +94,16 @@ void *object_ref(void *object)
     return object;
 }
 
+bool object_try_retain(void *object)
+{
+    atomic_uint *users = &((struct object *)object)->users;
+    unsigned count = atomic_load(users);
+    while (count > 0)
+        if (atomic_compare_exchange_weak(users, &count, count + 1))
+            return true;
+    return false;
+}
+
 void object_free(struct object *object)
 {
     if (object->self) {

@@ -55,6 +55,9 @@ void *object_deliver(void *object, gpc_status status);
 void *object_ref(void *object);
 void object_unref(void *object);
 
+/* Adds one of the application's references, for object_release(), unless it has none left. */
+bool object_try_retain(void *object);
+
 /* Frees the struct of an object whose type has no `destroy`. */
 void object_free(struct object *object);
 

@@ -9,6 +9,9 @@
 static void destroy_queue(struct object *object)
 {
     gpc_queue *queue = (gpc_queue *)object;
+    pthread_mutex_lock(&object->context->lock);
+    list_remove(&queue->listing);
+    pthread_mutex_unlock(&object->context->lock);
     epoch_remove_queue(queue);
     if (queue->batch)
         object->context->batcher->forget_queue(queue);
@@ -64,7 +67,8 @@ void queue_retire(gpc_queue *queue)
     object_unref(queue);
 }
 
-gpc_status queue_create_bare(gpc_device *device, const gpc_queue_desc *desc, gpc_queue **queue)
+gpc_status queue_create_bare(gpc_device *device, uint32_t flags, int32_t priority,
+                             gpc_queue **queue)
 {
     gpc_context *context = device->object.context;
     TRY(device_open(device));
@@ -72,12 +76,13 @@ gpc_status queue_create_bare(gpc_device *device, const gpc_queue_desc *desc, gpc
     if (!made)
         return GPC_ERROR_OUT_OF_HOST_MEMORY;
     made->device = device;
-    made->flags = desc->flags;
-    made->priority = desc->priority;
+    made->flags = flags;
+    made->priority.native = priority;
     made->trace_id = trace_new_queue();
-    made->timed = (desc->flags & GPC_QUEUE_PROFILING) || made->trace_id;
+    made->timed = (flags & GPC_QUEUE_PROFILING) || made->trace_id;
     made->gather_after = UINT64_MAX;
     pthread_mutex_init(&made->lock, NULL);
+    list_init(&made->listing);
     list_init(&made->deferred);
     list_init(&made->throttled);
     list_init(&made->progress.link);
@@ -87,11 +92,10 @@ gpc_status queue_create_bare(gpc_device *device, const gpc_queue_desc *desc, gpc
     return GPC_OK;
 }
 
-gpc_status queue_create(gpc_device *device, uint32_t flags, gpc_priority priority,
-                        gpc_queue **queue)
+gpc_status queue_create(gpc_device *device, uint32_t flags, int32_t priority, gpc_queue **queue)
 {
     gpc_queue *made;
-    TRY(queue_create_bare(device, &GPC_QUEUE_DESC(.flags = flags, .priority = priority), &made));
+    TRY(queue_create_bare(device, flags, priority, &made));
     pthread_mutex_lock(&made->lock);
     const struct batcher *batcher = device->object.context->batcher;
     if (batcher && device->description.batches_pay && queue_is_in_order(made) && !made->timed)
@@ -106,15 +110,48 @@ gpc_status queue_create(gpc_device *device, uint32_t flags, gpc_priority priorit
     return GPC_OK;
 }
 
-gpc_status queue_read_desc(const gpc_queue_desc *given, gpc_queue_desc *desc)
+static gpc_status read_priority(gpc_device *device, const gpc_queue_desc *desc,
+                                struct priority *priority)
 {
-    TRY(api_read_desc(given, desc, sizeof *desc));
-    TRY(api_check_flags(desc->flags,
-                        GPC_QUEUE_OUT_OF_ORDER | GPC_QUEUE_PROFILING | GPC_QUEUE_BLOCKING_WAIT));
     if (desc->priority < GPC_PRIORITY_LOW || desc->priority > GPC_PRIORITY_HIGH)
         return error_set(GPC_ERROR_INVALID_ARGUMENT, "priority is %d, and must be from %d to %d",
                          desc->priority, GPC_PRIORITY_LOW, GPC_PRIORITY_HIGH);
-    return api_check_reserved(desc->reserved);
+    if (desc->priority && desc->priority_level)
+        return error_set(GPC_ERROR_INVALID_ARGUMENT, "priority and priority_level are both set");
+    *priority = (struct priority){desc->priority, desc->priority_level, 0};
+    if (!desc->priority && !desc->priority_level)
+        return GPC_OK;
+    int32_t lowest, highest;
+    TRY(device_priorities(device, &lowest, &highest));
+    if (desc->priority)
+        priority->native = desc->priority == GPC_PRIORITY_HIGH ? highest : lowest;
+    else
+        priority->native =
+            lowest + (int32_t)min_u64(desc->priority_level - 1, (uint64_t)(highest - lowest));
+    return GPC_OK;
+}
+
+gpc_status queue_read_desc(gpc_device *device, const gpc_queue_desc *given, uint32_t *flags,
+                           struct priority *priority)
+{
+    gpc_queue_desc desc;
+    TRY(api_read_desc(given, &desc, sizeof desc));
+    TRY(api_check_flags(desc.flags,
+                        GPC_QUEUE_OUT_OF_ORDER | GPC_QUEUE_PROFILING | GPC_QUEUE_BLOCKING_WAIT));
+    TRY(api_check_reserved(desc.reserved));
+    *flags = desc.flags;
+    return read_priority(device, &desc, priority);
+}
+
+gpc_queue *queue_publish(gpc_queue *queue, struct priority priority)
+{
+    gpc_context *context = queue->object.context;
+    queue->priority = priority;
+    object_publish(queue);
+    pthread_mutex_lock(&context->lock);
+    list_append(&context->queues, &queue->listing);
+    pthread_mutex_unlock(&context->lock);
+    return queue;
 }
 
 static size_t lanes_in_use(const gpc_queue *queue)
@@ -199,16 +236,6 @@ void queue_wait_until_caught_up(gpc_queue *queue)
     event_unref(checkpoint);
 }
 
-/* Drops the reference afterwards, also when the thread is cancelled. */
-static gpc_status wait_and_unref(gpc_event *event, bool cancellable)
-{
-    volatile gpc_status status;
-    pthread_cleanup_push(object_unref, event);
-    status = event_wait_while_deferred(event, cancellable);
-    pthread_cleanup_pop(true);
-    return status;
-}
-
 /* These two take a locked queue, and unlock it while they wait. */
 
 static gpc_status wait_for_deferred(gpc_queue *queue, bool cancellable)
@@ -218,7 +245,7 @@ static gpc_status wait_for_deferred(gpc_queue *queue, bool cancellable)
         TRY(deferred_check_finish(queue));
         event_ref(event);
         pthread_mutex_unlock(&queue->lock);
-        gpc_status status = wait_and_unref(event, cancellable);
+        gpc_status status = event_wait_while_deferred(event, cancellable);
         pthread_mutex_lock(&queue->lock);
         TRY(status);
     }
@@ -286,10 +313,11 @@ gpc_status gpc_queue_create(gpc_device *device, const gpc_queue_desc *desc, gpc_
     API_ENTER();
     REQUIRE_OUTPUT(queue);
     TRY(object_check(device, &device_type));
-    gpc_queue_desc whole;
-    TRY(queue_read_desc(desc, &whole));
-    TRY(queue_create(device, whole.flags, whole.priority, queue));
-    object_publish(*queue);
+    uint32_t flags;
+    struct priority priority;
+    TRY(queue_read_desc(device, desc, &flags, &priority));
+    TRY(queue_create(device, flags, priority.native, queue));
+    queue_publish(*queue, priority);
     return GPC_OK;
 }
 
@@ -339,7 +367,8 @@ gpc_status gpc_queue_query(gpc_queue *queue, gpc_queue_info *info)
     pthread_mutex_lock(&queue->lock);
     gpc_queue_info whole = {
         .flags = queue->flags,
-        .priority = queue->priority,
+        .priority = queue->priority.asked,
+        .priority_level = queue->priority.level,
         .device = queue->device,
         .recording = (gpc_graph *)queue->recording,
     };

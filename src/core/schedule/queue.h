@@ -25,11 +25,20 @@ struct queue_progress {
     uint32_t failures; /* in a row, of asking its driver */
 };
 
+/* One priority, in the two ways that the application can ask for it, and as the backend takes it.
+ */
+struct priority {
+    gpc_priority asked;
+    uint32_t level;
+    int32_t native;
+};
+
 struct gpc_queue {
     struct object object;
     gpc_device *device; /* open */
     uint32_t flags;     /* GPC_QUEUE_ */
-    gpc_priority priority;
+    struct priority priority;
+    struct list listing; /* in the context's `queues`, under its lock */
     bool timed;
     uint32_t trace_id; /* 0 unless there is a trace */
     atomic_uint named_tracks;
@@ -74,19 +83,23 @@ struct gpc_queue {
     struct lane lanes[LANE_LIMIT];
 };
 
-/* A queue with one library reference, for object_unref(). */
-gpc_status queue_create(gpc_device *device, uint32_t flags, gpc_priority priority,
-                        gpc_queue **queue);
+/* A queue with one library reference, for object_unref(). `priority` is the backend's. */
+gpc_status queue_create(gpc_device *device, uint32_t flags, int32_t priority, gpc_queue **queue);
 
 /* The same with no stream yet. */
-gpc_status queue_create_bare(gpc_device *device, const gpc_queue_desc *desc, gpc_queue **queue);
+gpc_status queue_create_bare(gpc_device *device, uint32_t flags, int32_t priority,
+                             gpc_queue **queue);
 
 /* Drops the library's reference to a queue of its own, which may be NULL, and will be given no more
  * work. Unlike object_unref(), it also has the queue let go of the events that reference it. */
 void queue_retire(gpc_queue *queue);
 
 /* Reads and checks an application's descriptor. */
-gpc_status queue_read_desc(const gpc_queue_desc *given, gpc_queue_desc *desc);
+gpc_status queue_read_desc(gpc_device *device, const gpc_queue_desc *given, uint32_t *flags,
+                           struct priority *priority);
+
+/* Hands a new queue to the application, which gave it that priority. */
+gpc_queue *queue_publish(gpc_queue *queue, struct priority priority);
 
 static inline bool queue_is_recording(const gpc_queue *queue)
 {

@@ -101,19 +101,42 @@ struct quoted {
     char text[6 * NAME_LIMIT + 1];
 };
 
-/* The inside of a JSON string. A long name is cut, between characters. */
+/* The length of the well-formed UTF-8 character that `text` starts with, or 0. */
+static size_t character_length(const unsigned char *text)
+{
+    static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
+    if (text[0] < 0x80)
+        return 1;
+    size_t length = text[0] >= 0xf8   ? 0
+                    : text[0] >= 0xf0 ? 4
+                    : text[0] >= 0xe0 ? 3
+                    : text[0] >= 0xc0 ? 2
+                                      : 0;
+    uint32_t code = text[0] & (0x7f >> length);
+    for (size_t i = 1; i < length; i++) {
+        if ((text[i] & 0xc0) != 0x80)
+            return 0;
+        code = code << 6 | (text[i] & 0x3f);
+    }
+    bool is_surrogate = code >= 0xd800 && code < 0xe000;
+    return code >= smallest[length] && code <= 0x10ffff && !is_surrogate ? length : 0;
+}
+
+/* The inside of a JSON string. A long name is cut, between characters, and a byte that is not UTF-8
+ * is taken for Latin-1. */
 static const char *quote(const char *name, struct quoted *quoted)
 {
-    size_t length = strnlen(name, NAME_LIMIT);
-    while (length && (name[length] & 0xc0) == 0x80)
-        length--;
+    const unsigned char *text = (const unsigned char *)name;
     char *end = quoted->text;
-    for (size_t i = 0; i < length; i++) {
-        unsigned char byte = (unsigned char)name[i];
-        if (byte < ' ' || byte == '"' || byte == '\\')
-            end += sprintf(end, "\\u%04x", byte);
+    for (size_t at = 0; text[at];) {
+        size_t length = character_length(text + at), step = length ? length : 1;
+        if (at + step > NAME_LIMIT)
+            break;
+        if (length == 0 || text[at] < ' ' || text[at] == '"' || text[at] == '\\')
+            end += sprintf(end, "\\u%04x", text[at]);
         else
-            *end++ = name[i];
+            end = mempcpy(end, text + at, length);
+        at += step;
     }
     *end = '\0';
     return quoted->text;
@@ -130,6 +153,24 @@ static void add_slice(uint64_t track, const char *category, const char *name, ui
 static void trace_call(const char *name, uint64_t started_ns)
 {
     add_slice(trace_thread(), "call", name ? name : "call", started_ns, clock_now());
+}
+
+void trace_push_range(const char *name)
+{
+    if (!is_tracing())
+        return;
+    struct quoted quoted;
+    uint64_t now_ns = clock_now();
+    add_entry(trace_thread(), "\"ph\":\"B\",\"cat\":\"range\",\"name\":\"%s\",\"ts\":" TIME,
+              quote(name, &quoted), TIME_OF(now_ns));
+}
+
+void trace_pop_range(void)
+{
+    if (!is_tracing())
+        return;
+    uint64_t now_ns = clock_now();
+    add_entry(trace_thread(), "\"ph\":\"E\",\"cat\":\"range\",\"ts\":" TIME, TIME_OF(now_ns));
 }
 
 gpc_status trace_start(void)
@@ -221,7 +262,7 @@ static void add_arrow(gpc_event *from, uint64_t to_track, uint64_t to_ns)
 struct traced {
     struct event_job then;
     gpc_event *event;
-    char label[NAME_LIMIT + 2];
+    char label[NAME_LIMIT + 4]; /* with all of a character that crosses the limit */
     size_t after_count;
     gpc_event *after[];
 };

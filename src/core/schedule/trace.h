@@ -16,6 +16,10 @@ uint64_t trace_thread(void);
 /* Adds the command once it has ended, with arrows from `after`, which may be NULL. */
 void trace_command(gpc_event *event, const char *label, const gpc_wait_list *after);
 
+/* Begin and end a slice of the calling thread's track. A call's own slice must not cross that. */
+void trace_push_range(const char *name);
+void trace_pop_range(void);
+
 /* Leaves the file whole. */
 void trace_flush(void);
 

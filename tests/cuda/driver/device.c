@@ -136,6 +136,29 @@ CUresult cuDeviceCanAccessPeer(int *possible, CUdevice device, CUdevice peer)
     return CUDA_SUCCESS;
 }
 
+CUresult cuDeviceGetP2PAttribute(int *value, CUdevice_P2PAttribute attribute, CUdevice device,
+                                 CUdevice peer)
+{
+    BEGIN(CALL_FREE);
+    EXPECT_DEVICE(device);
+    EXPECT_DEVICE(peer);
+    EXPECT(device != peer);
+    *value = attribute == CU_DEVICE_P2P_ATTRIBUTE_PERFORMANCE_RANK ? 3 : device == 0;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuProfilerStart(void)
+{
+    BEGIN(CALL_IN_CONTEXT);
+    return CUDA_SUCCESS;
+}
+
+CUresult cuProfilerStop(void)
+{
+    BEGIN(CALL_IN_CONTEXT);
+    return CUDA_SUCCESS;
+}
+
 CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device)
 {
     BEGIN(CALL_FREE);

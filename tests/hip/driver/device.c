@@ -118,6 +118,8 @@ FORWARD(hipDeviceGetPCIBusId(char *address, int size, int device),
 FORWARD(hipDeviceTotalMem(size_t *bytes, int device), cuDeviceTotalMem(bytes, device))
 FORWARD(hipDeviceCanAccessPeer(int *possible, int device, int peer),
         cuDeviceCanAccessPeer(possible, device, peer))
+FORWARD(hipDeviceGetP2PAttribute(int *value, hipDeviceP2PAttr attribute, int device, int peer),
+        cuDeviceGetP2PAttribute(value, (CUdevice_P2PAttribute)(attribute + 1), device, peer))
 FORWARD(hipDeviceGetLimit(size_t *value, enum hipLimit_t limit),
         cuCtxGetLimit(value, (CUlimit)limit))
 FORWARD(hipDeviceSetLimit(enum hipLimit_t limit, size_t value),

@@ -162,6 +162,7 @@ ze_result_t zeDriverGetExtensionProperties(ze_driver_handle_t driver, uint32_t *
         {ZE_MODULE_PROGRAM_EXP_NAME, ZE_MAKE_VERSION(1, 0)},
         {ZE_PCI_PROPERTIES_EXT_NAME, ZE_MAKE_VERSION(1, 0)},
         {ZE_RELAXED_ALLOCATION_LIMITS_EXP_NAME, ZE_MAKE_VERSION(1, 0)},
+        {"ZE_extension_external_memmap_sysmem", ZE_MAKE_VERSION(1, 0)},
     };
     (void)driver;
     ENTER(FAILS_FOR_MEMORY);
@@ -313,6 +314,17 @@ ze_result_t zeDeviceCanAccessPeer(ze_device_handle_t device, ze_device_handle_t 
 {
     ENTER(FAILS_FOR_MEMORY);
     *value = device_reaches(device_get(device), device_get(peer));
+    return ZE_RESULT_SUCCESS;
+}
+
+ze_result_t zeDeviceGetP2PProperties(ze_device_handle_t device, ze_device_handle_t peer,
+                                     ze_device_p2p_properties_t *out)
+{
+    ENTER(FAILS_FOR_MEMORY);
+    REQUIRE_PLAIN(out, DEVICE_P2P_PROPERTIES);
+    bool reaches = device_reaches(device_get(device), device_get(peer));
+    out->flags =
+        reaches ? ZE_DEVICE_P2P_PROPERTY_FLAG_ACCESS | ZE_DEVICE_P2P_PROPERTY_FLAG_ATOMICS : 0;
     return ZE_RESULT_SUCCESS;
 }
 

@@ -67,7 +67,8 @@ void memory_destroy(struct memory *memory)
     tdelete(memory, &allocations, compare_ranges);
     if (memory->device)
         device_bytes[memory->device->root] -= memory->size;
-    pages_free(&memory->pages);
+    if (memory->pages.address)
+        pages_free(&memory->pages);
     free(memory);
 }
 
@@ -97,11 +98,32 @@ static ze_result_t allocate(ze_context_handle_t context, struct memory model, si
     return ZE_RESULT_SUCCESS;
 }
 
+/* ze_external_memmap_sysmem_ext_desc_t, which older headers lack. */
+struct system_memory {
+    uint32_t type;
+    const void *next;
+    char *start;
+    uint64_t size;
+};
+
+static void *map_system_memory(ze_context_handle_t context, const struct system_memory *system)
+{
+    struct memory model = {
+        .base = system->start, .size = system->size, .type = ZE_MEMORY_TYPE_HOST};
+    REQUIRE(((uintptr_t)model.base | model.size) % 4096 == 0, "only whole pages can be mapped");
+    REQUIRE(!tfind(&model, &allocations, compare_ranges), "mapped ranges must not overlap");
+    return adopt(context, &model);
+}
+
 ze_result_t zeMemAllocHost(ze_context_handle_t context, const ze_host_mem_alloc_desc_t *desc,
                            size_t size, size_t alignment, void **pointer)
 {
     ENTER(FAILS_FOR_MEMORY);
     REQUIRE_STYPE(desc, HOST_MEM_ALLOC_DESC);
+    if (desc->pNext && *(const uint32_t *)desc->pNext == 0x00020037) {
+        *pointer = map_system_memory(context, desc->pNext);
+        return ZE_RESULT_SUCCESS;
+    }
     struct memory model = {.size = size, .type = ZE_MEMORY_TYPE_HOST};
     return allocate(context, model, alignment, desc->pNext, pointer);
 }

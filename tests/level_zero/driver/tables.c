@@ -32,6 +32,7 @@ ze_result_t zeGetDeviceProcAddrTable(ze_api_version_t version, ze_device_dditabl
 {
     (void)version;
     SET(Device, CanAccessPeer);
+    SET(Device, GetP2PProperties);
     SET(Device, Get);
     SET(Device, GetCacheProperties);
     SET(Device, GetCommandQueueGroupProperties);
