@@ -354,6 +354,26 @@ static void takes_long_chains_that_do_not_nest(void **state)
         assert_contains(translated(request_for(nested(chains[i]), NULL))->text, "12345");
 }
 
+static void leaves_out_what_nothing_calls_in_a_large_source(void **state)
+{
+    static const char end[] = "int spare(void) { return 111; }"
+                              "int later(void);"
+                              "static int first(void) { return later(); }"
+                              "kernel void k(global int *p) { *p = first(); }"
+                              "int later(void) { return 333; }";
+    static const char start[] = "#define NAME(n) f##n\n"
+                                "#define DEFINE(n) static int NAME(n)(void) { return 987654; }\n";
+    struct translate_request request =
+        request_for(nested((struct nest){start, "DEFINE(__COUNTER__) ", "", "", end, 300}), NULL);
+    const char *text = translated(request)->text;
+    assert_contains(text, "return 333");
+    assert_true(!strstr(text, "987654") && !strstr(text, "_u_spare"));
+    request.relocatable = true;
+    text = translated(request)->text;
+    assert_contains(text, "return 111");
+    assert_null(strstr(text, "987654"));
+}
+
 static void restores_names_in_a_log(void **state)
 {
     char log[] = "a.cl(12): f(1) _u_x and __cl::user::_u__u_y, of type __cl::float4, in sub_u_z";
@@ -377,6 +397,7 @@ int main(void)
         cmocka_unit_test(refuses_faulty_statements_and_expressions),
         cmocka_unit_test(refuses_deep_nesting),
         cmocka_unit_test(takes_long_chains_that_do_not_nest),
+        cmocka_unit_test(leaves_out_what_nothing_calls_in_a_large_source),
         cmocka_unit_test(restores_names_in_a_log),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -79,6 +79,7 @@ struct function {
     ARRAY_OF(struct function *) callees;
     const struct token *first_call;
     bool defined, observes_group;
+    bool is_needed;                 /* it is written out */
     const struct function *visitor; /* the last kernel whose calls were followed to here */
 };
 

@@ -6,6 +6,8 @@
 #include "compile/opencl_c/rewriter/kernel.h"
 #include "support.hpp.h"
 
+#define MOST_FUNCTIONS_KEPT_WHOLE 256
+
 static const char *linkage_of(const struct parser *parser, const struct function *function)
 {
     const struct declared *declared = &function->declared;
@@ -73,6 +75,31 @@ static bool orders_memory(const struct token *token)
     return false;
 }
 
+/* A library of headers may define thousands of functions for a kernel that calls ten, and the next
+ * compiler would spend most of its time on the rest. A smaller source keeps all of its functions,
+ * since that compiler finds a few faults that the rewriter does not. */
+static void mark_needed_functions(struct parser *parser)
+{
+    ARRAY_OF(struct function *) needed = {0};
+    for (size_t i = 0; i < parser->functions.count; i++) {
+        struct function *function = parser->functions.data[i];
+        function->is_needed = parser->functions.count <= MOST_FUNCTIONS_KEPT_WHOLE ||
+                              function->declared.storage & STORAGE_KERNEL ||
+                              (function->defined && *linkage_of(parser, function) != 's');
+        if (function->is_needed)
+            APPEND(parser->unit, &needed) = function;
+    }
+    for (size_t i = 0; i < needed.count; i++) {
+        const struct function *caller = needed.data[i];
+        for (size_t j = 0; j < caller->callees.count; j++) {
+            struct function *callee = caller->callees.data[j];
+            if (!callee->is_needed)
+                APPEND(parser->unit, &needed) = callee;
+            callee->is_needed = true;
+        }
+    }
+}
+
 void program_rewrite(struct unit *unit, const struct translate_request *request,
                      const struct options *options, const struct token *tokens,
                      struct program *program)
@@ -92,9 +119,12 @@ void program_rewrite(struct unit *unit, const struct translate_request *request,
             program->variable_size += type_size(variable->type);
     }
 
+    mark_needed_functions(parser);
     struct text prototypes = {0}, definitions = {0};
     for (size_t i = 0; i < parser->functions.count; i++) {
         struct function *function = parser->functions.data[i];
+        if (!function->is_needed)
+            continue;
         text_append(&prototypes, COMPOSE("%t; ", write_head(parser, function)));
         if (!function->defined)
             continue;
