@@ -1,5 +1,6 @@
 /* Finding, dividing and opening devices. */
 #include "backends/opencl/opencl.h"
+#include "backends/opencl/vendors.h"
 #include "base/guest.h"
 
 #include <stdlib.h>
@@ -60,6 +61,7 @@ gpc_status opencl_initialize(uint32_t *device_count)
     USE_DEFAULT_FLOATS();
     KEEP_SIGNAL_HANDLERS();
     TRY(opencl_load_driver());
+    opencl_bypass_loader_if_needed();
     cl_platform_id platforms[LIST_LIMIT];
     cl_uint count = 0;
     cl_int code = opencl.clGetPlatformIDs(LIST_LIMIT, platforms, &count);
