@@ -14,3 +14,17 @@ foreach name : ['gpucompute-config.cmake', 'gpucompute-config-version.cmake']
     install_tag: 'devel',
   )
 endforeach
+
+# Loaders look in this one folder, whatever the prefix is.
+if get_option('icd_register')
+  assert(is_variable('opencl_driver'), 'icd_register needs the OpenCL driver: add -Dicd=enabled')
+  configure_file(
+    input: 'gpucompute.icd.in',
+    output: 'gpucompute.icd',
+    configuration: {
+      'DRIVER': get_option('prefix') / get_option('libdir') / fs.name(opencl_driver.full_path()),
+    },
+    install_dir: '/etc/OpenCL/vendors',
+    install_tag: 'runtime',
+  )
+endif

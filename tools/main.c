@@ -17,6 +17,7 @@ static const struct command {
     {"devices", "List the devices, and why a backend has none", devices_command},
     {"compile", "Compile a kernel source into a bundle, with no GPU", compile_command},
     {"cache", "Show or clear the disk cache of compiled kernels", cache_command},
+    {"opencl", "Run an OpenCL program on this library", opencl_command},
 };
 #define COMMAND_COUNT (sizeof commands / sizeof commands[0])
 

@@ -5,8 +5,8 @@ endif
 
 tool = executable(
   'gpucompute',
-  files('cache.c', 'compile.c', 'devices.c', 'main.c'),
-  dependencies: [gpucompute_dep, jansson],
+  files('cache.c', 'compile.c', 'devices.c', 'main.c', 'opencl.c'),
+  dependencies: [gpucompute_dep, libdl, jansson],
   install: true,
   install_rpath: '$ORIGIN/..' / get_option('libdir'),
 )

@@ -14,5 +14,6 @@ const char *tool_cause(void);
 int cache_command(int argc, char **argv);
 int compile_command(int argc, char **argv);
 int devices_command(int argc, char **argv);
+int opencl_command(int argc, char **argv);
 
 #endif
