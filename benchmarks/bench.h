@@ -9,6 +9,7 @@ enum role {
     LIBRARY_BUFFERS,
     BARE, /* the API that the device's backend is built on */
     OPENCL,
+    OWN_OPENCL, /* the library's OpenCL driver */
     UNIFIED_RUNTIME,
     ANY_OPENCL, /* OpenCL, whether it is the bare API or another contender */
     ROLE_END,
@@ -125,6 +126,6 @@ struct benchmark {
 extern const struct benchmark launch_cases[], thread_cases[], dependency_cases[],
     allocation_cases[], copy_cases[], fill_cases[], throughput_cases[], build_cases[],
     solver_cases[], textbook_solver_cases[], pipeline_cases[], small_copy_cases[], burst_cases[],
-    loop_cases[], temporary_cases[], batching_cases[], builtin_cases[], transformer_cases[];
+    loop_cases[], temporary_cases[], batching_cases[], builtin_cases[], transformer_cases[], long_wait_cases[];
 
 #endif

@@ -64,6 +64,7 @@ void machine_open(bool quick)
         strcmp(backend, "opencl") == 0 || strcmp(backend, "host") == 0 ? BARE : OPENCL;
     enter(opencl, &opencl_runtime, "OpenCL");
     machine.runtimes[ANY_OPENCL] = machine.runtimes[opencl];
+    enter(OWN_OPENCL, &own_opencl_runtime, "the library's OpenCL driver");
 }
 
 void machine_close(void)

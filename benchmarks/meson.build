@@ -52,6 +52,9 @@ endif
 if cc.has_header('CL/cl_ext.h')
   contenders += files('runtimes/opencl.c')
 endif
+if is_variable('opencl_driver')
+  contenders += files('runtimes/own_opencl.c')
+endif
 if cc.has_header_symbol(
   'unified-runtime/ur_api.h',
   'urEnqueueKernelLaunchWithArgsExp',
@@ -74,6 +77,7 @@ bench = executable(
     'cases/dependency.c',
     'cases/fill.c',
     'cases/launch.c',
+    'cases/long_wait.c',
     'cases/loop.c',
     'cases/pipeline.c',
     'cases/poisson.c',
@@ -103,6 +107,7 @@ bench = executable(
     'kernels/transformer.cl',
     'kernels/transformer.cu',
   ),
+  build_rpath: '$ORIGIN/../icd',
   c_args: [cuda_args, hip_args],
   dependencies: [benchmark_support, jansson, libdl, have_hip ? hip_deps : []],
 )

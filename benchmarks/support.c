@@ -37,6 +37,13 @@ double parse_number(const char *option, const char *text, double least, double m
     return value;
 }
 
+double cpu_seconds(void)
+{
+    struct timespec used;
+    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &used);
+    return (double)used.tv_sec + (double)used.tv_nsec * 1e-9;
+}
+
 double seconds_now(void)
 {
     struct timespec now;

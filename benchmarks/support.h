@@ -29,6 +29,9 @@ double parse_number(const char *option, const char *text, double least, double m
 
 double seconds_now(void);
 
+/* The CPU time that all the process's threads have used. */
+double cpu_seconds(void);
+
 /* The value that `fraction` of `values` do not exceed. Sorts them. */
 double quantile(double *values, size_t count, double fraction);
 

@@ -126,14 +126,6 @@ static void run_delays(void *opaque, size_t count)
     probe->figure = quantile(delays, count, 0.5);
 }
 
-/* Of all the process's threads. */
-static double cpu_seconds(void)
-{
-    struct timespec used;
-    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &used);
-    return (double)used.tv_sec + (double)used.tv_nsec * 1e-9;
-}
-
 static void run_steadily(void *opaque, size_t count)
 {
     struct probe *probe = opaque;

@@ -124,6 +124,10 @@ static const struct entrant buffers[] = {
     {0},
 };
 
+static const struct entrant opencl_drivers[] = {
+    {.role = OWN_OPENCL}, {.role = ANY_OPENCL}, {LIBRARY, PORTABLE, NULL}, {0},
+};
+
 const struct benchmark launch_cases[] = {
     {"launch", "a launch of 1,024 items with four arguments", &plain, in_order, .count = 500,
      .seconds = 3, .targets = {.cuda = 1.02, .hip = 1.03, .opencl = 1.05}},
@@ -139,5 +143,11 @@ const struct benchmark launch_cases[] = {
      .seconds = 0.3, .targets = {.cuda = 0.7}},
     {"graph-buffers", "that graph, on buffers", &replaying, buffers, .count = 10, .seconds = 0.3,
      .targets = {.cuda = 0.7}},
+    {"opencl-launch", "a launch through the library's OpenCL driver, beside the vendor's", &plain,
+     opencl_drivers, .count = 500, .seconds = 0.5, .targets = {.cuda = 0.6}},
+    {"opencl-launch-event", "that launch, with an event", &with_events, opencl_drivers,
+     .count = 500, .seconds = 0.5, .targets = {.cuda = 0.6}},
+    {"opencl-launch-wait", "that launch, and a wait for the queue", &waiting, opencl_drivers,
+     .count = 500, .seconds = 0.5, .targets = {.cuda = 1}},
     {0},
 };

@@ -79,9 +79,12 @@ static const struct method method = {prepare, run, NULL, conclude};
 static const struct entrant entrants[] = {
     {.role = LIBRARY}, {.role = BARE}, {.role = UNIFIED_RUNTIME}, {.role = OPENCL}, {0},
 };
+static const struct entrant opencl_drivers[] = {{.role = OWN_OPENCL}, {.role = ANY_OPENCL}, {0}};
 
 const struct benchmark thread_cases[] = {
     {"launch-threads", "a launch, while 8 threads launch on a queue each", &method, entrants,
      .count = THREADS * 500, .seconds = 1.5, .targets = {.cuda = 1 / 0.95}},
+    {"opencl-launch-threads", "the same through the library's OpenCL driver, beside the vendor's",
+     &method, opencl_drivers, .count = THREADS * 500, .seconds = 0.8, .targets = {.cuda = 0.25}},
     {0},
 };

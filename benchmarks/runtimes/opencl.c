@@ -1,16 +1,19 @@
-/* Direct OpenCL calls, with coarse-grained shared virtual memory for pointers. */
+/* Direct OpenCL calls, with coarse-grained shared virtual memory for pointers.
+ *
+ * This is the vendor's driver. own_opencl.c compiles it again, with OWN_DRIVER, as the library's. */
 #define CL_TARGET_OPENCL_VERSION 200
 #include "runtimes/runtime.h"
 #include "runtimes/symbols.h"
 
-#include <CL/cl.h>
+#include <CL/cl_icd.h>
+#include <dlfcn.h>
 #include <string.h>
 
 /* clang-format off */
 #define FUNCTIONS(X)                                                                               \
     X(clBuildProgram) X(clCreateCommandQueueWithProperties) X(clCreateContext) X(clCreateKernel)   \
     X(clCreateProgramWithSource) X(clEnqueueNDRangeKernel) X(clEnqueueSVMMemFill)                  \
-    X(clEnqueueSVMMemcpy) X(clFinish) X(clGetDeviceIDs) X(clGetDeviceInfo) X(clGetPlatformIDs)     \
+    X(clEnqueueSVMMemcpy) X(clFinish) X(clGetDeviceInfo) X(clGetPlatformIDs)                       \
     X(clReleaseCommandQueue) X(clReleaseContext) X(clReleaseEvent) X(clReleaseKernel)              \
     X(clReleaseProgram) X(clSVMAlloc) X(clSVMFree) X(clSetKernelArg) X(clSetKernelArgSVMPointer) \
     X(clCreateImage) X(clReleaseMemObject)
@@ -25,6 +28,7 @@ static struct { FUNCTIONS(SYMBOL_FIELD) } api;
         (handle) = api.name(__VA_ARGS__, &error);                                                  \
         check_call(#name, error);                                                                  \
     } while (0)
+#define DRIVER_OF(platform) (*(const cl_icd_dispatch *const *)(platform))
 
 static cl_device_id device;
 static cl_context context;
@@ -35,6 +39,37 @@ static void check_call(const char *call, cl_int error)
         fail("%s: OpenCL error %d", call, error);
 }
 
+#ifdef OWN_DRIVER
+#define RUNTIME own_opencl_runtime
+#define NAME "our OpenCL"
+
+/* The loader need not know of it, since it passes each call on to the driver of its object. */
+static cl_int list_platforms(cl_uint room, cl_platform_id *platforms, cl_uint *count)
+{
+    void *driver = dlopen("libgpucompute-opencl.so.1", RTLD_NOW | RTLD_LOCAL);
+    clIcdGetPlatformIDsKHR_fn list = driver ? dlsym(driver, "clIcdGetPlatformIDsKHR") : NULL;
+    return list ? list(room, platforms, count) : CL_PLATFORM_NOT_FOUND_KHR;
+}
+#else
+#define RUNTIME opencl_runtime
+#define NAME "OpenCL"
+
+/* The library's own may be registered, and is left out. */
+static cl_int list_platforms(cl_uint room, cl_platform_id *platforms, cl_uint *count)
+{
+    cl_uint all = 0;
+    cl_int error = api.clGetPlatformIDs(room, platforms, &all);
+    *count = 0;
+    for (cl_uint i = 0; i < all && i < room; i++) {
+        char name[1024] = "";
+        DRIVER_OF(platforms[i])->clGetPlatformInfo(platforms[i], CL_PLATFORM_NAME, sizeof name, name, NULL);
+        if (strcmp(name, "libgpucompute") != 0)
+            platforms[(*count)++] = platforms[i];
+    }
+    return error;
+}
+#endif
+
 /* Each driver has its own name for the CPU, so the host backend's peer is the first that has one.
  */
 static cl_device_id find_device(cl_platform_id platform, const gpc_device_info *wanted)
@@ -42,7 +77,7 @@ static cl_device_id find_device(cl_platform_id platform, const gpc_device_info *
     bool any_cpu = strcmp(wanted->backend, "host") == 0;
     cl_device_id devices[16];
     cl_uint count;
-    if (api.clGetDeviceIDs(platform, any_cpu ? CL_DEVICE_TYPE_CPU : CL_DEVICE_TYPE_ALL,
+    if (DRIVER_OF(platform)->clGetDeviceIDs(platform, any_cpu ? CL_DEVICE_TYPE_CPU : CL_DEVICE_TYPE_ALL,
                            LENGTH(devices), devices, &count))
         return NULL;
     for (cl_uint i = 0; i < count && i < LENGTH(devices); i++) {
@@ -63,7 +98,7 @@ static const char *open_device(gpc_device *chosen, const gpc_device_info *info)
         return reason;
     cl_platform_id platforms[16];
     cl_uint count;
-    if (api.clGetPlatformIDs(LENGTH(platforms), platforms, &count) != CL_SUCCESS)
+    if (list_platforms(LENGTH(platforms), platforms, &count) != CL_SUCCESS)
         return "it has no platform";
     for (cl_uint i = 0; !device && i < count && i < LENGTH(platforms); i++)
         device = find_device(platforms[i], info);
@@ -188,8 +223,8 @@ static void destroy_image(void *image)
     CALL(clReleaseMemObject, image);
 }
 
-const struct runtime opencl_runtime = {
-    .name = "OpenCL",
+const struct runtime RUNTIME = {
+    .name = NAME,
     .takes_source = true,
     .out_of_order = true,
     COMMON_SLOTS,

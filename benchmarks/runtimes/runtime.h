@@ -83,6 +83,7 @@ extern const struct runtime gpucompute_runtime, gpucompute_buffers_runtime;
 extern const struct runtime cuda_runtime __attribute__((weak));
 extern const struct runtime hip_runtime __attribute__((weak));
 extern const struct runtime opencl_runtime __attribute__((weak));
+extern const struct runtime own_opencl_runtime __attribute__((weak));
 extern const struct runtime unified_runtime __attribute__((weak));
 
 /* The `args` as the array of pointers that CUDA and HIP take. */
