@@ -159,8 +159,9 @@ int opencl_command(int argc, char **argv)
     char **program = NULL;
     argp_parse(&parser, argc, argv, ARGP_IN_ORDER, NULL, (void *)&program);
 
-    char driver[PATH_MAX], folder[FOLDER_MAX];
-    if (find_driver(driver) || write_folder(driver, folder) || point_loaders_at(folder) || check_selection())
+    char driver[PATH_MAX] = "", folder[FOLDER_MAX];
+    if (find_driver(driver) || write_folder(driver, folder) || point_loaders_at(folder) ||
+        check_selection())
         return EXIT_FAILURE;
 
     execvp(program[0], program);

@@ -125,7 +125,10 @@ static const struct entrant buffers[] = {
 };
 
 static const struct entrant opencl_drivers[] = {
-    {.role = OWN_OPENCL}, {.role = ANY_OPENCL}, {LIBRARY, PORTABLE, NULL}, {0},
+    {.role = OWN_OPENCL},
+    {.role = ANY_OPENCL},
+    {LIBRARY, PORTABLE, NULL},
+    {0},
 };
 
 const struct benchmark launch_cases[] = {

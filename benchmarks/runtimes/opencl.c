@@ -1,6 +1,7 @@
 /* Direct OpenCL calls, with coarse-grained shared virtual memory for pointers.
  *
- * This is the vendor's driver. own_opencl.c compiles it again, with OWN_DRIVER, as the library's. */
+ * This is the vendor's driver. own_opencl.c compiles it again, with OWN_DRIVER, as the library's.
+ */
 #define CL_TARGET_OPENCL_VERSION 200
 #include "runtimes/runtime.h"
 #include "runtimes/symbols.h"
@@ -62,7 +63,8 @@ static cl_int list_platforms(cl_uint room, cl_platform_id *platforms, cl_uint *c
     *count = 0;
     for (cl_uint i = 0; i < all && i < room; i++) {
         char name[1024] = "";
-        DRIVER_OF(platforms[i])->clGetPlatformInfo(platforms[i], CL_PLATFORM_NAME, sizeof name, name, NULL);
+        DRIVER_OF(platforms[i])
+            ->clGetPlatformInfo(platforms[i], CL_PLATFORM_NAME, sizeof name, name, NULL);
         if (strcmp(name, "libgpucompute") != 0)
             platforms[(*count)++] = platforms[i];
     }
@@ -77,8 +79,9 @@ static cl_device_id find_device(cl_platform_id platform, const gpc_device_info *
     bool any_cpu = strcmp(wanted->backend, "host") == 0;
     cl_device_id devices[16];
     cl_uint count;
-    if (DRIVER_OF(platform)->clGetDeviceIDs(platform, any_cpu ? CL_DEVICE_TYPE_CPU : CL_DEVICE_TYPE_ALL,
-                           LENGTH(devices), devices, &count))
+    if (DRIVER_OF(platform)->clGetDeviceIDs(platform,
+                                            any_cpu ? CL_DEVICE_TYPE_CPU : CL_DEVICE_TYPE_ALL,
+                                            LENGTH(devices), devices, &count))
         return NULL;
     for (cl_uint i = 0; i < count && i < LENGTH(devices); i++) {
         char name[1024];

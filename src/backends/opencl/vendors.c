@@ -1,4 +1,5 @@
-/* There are two reasons to ask the vendors' drivers directly, as the cl_khr_icd extension lays down.
+/* There are two reasons to ask the vendors' drivers directly, as the cl_khr_icd extension lays
+ * down.
  *
  * The loader starts every installed driver, and a driver for the CPU brings LLVM and its signal
  * handlers into the process. Where the CPU is not wanted, the other drivers are asked first whether
