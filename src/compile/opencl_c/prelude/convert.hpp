@@ -31,6 +31,12 @@ template <class To, class T> __CL_FUNCTION To __truncate_by_comparing(T x)
                                    : To(x);
 }
 
+//: __truncate_saturated
+template <class To, class T> __CL_FUNCTION To __truncate_saturated(T x)
+{
+    return __truncate_by_comparing<To>(x);
+}
+
 //: __to_integer
 template <class To, bool saturated, __rounding mode, class From>
 __CL_FUNCTION To __to_integer(From given)

@@ -129,6 +129,20 @@ template <class T> __CL_FUNCTION T __multiply_add_saturated(T x, T y, T z)
 }
 __CL_INTEGER(mad_sat, (T x, T y, T z), __multiply_add_saturated(x, y, z))
 
+//: __CL_PACKED_INTRINSICS
+/* A target that has instructions for packed bytes or shorts replaces this part. */
+#define __CL_PACKED_INTRINSICS(name)                                                                      \
+    struct name {                                                                                  \
+        static constexpr uint __narrowest = 4;                                                     \
+    };
+__CL_PACKED_INTRINSICS(__packed_abs_diff)
+__CL_PACKED_INTRINSICS(__packed_add_sat)
+__CL_PACKED_INTRINSICS(__packed_sub_sat)
+__CL_PACKED_INTRINSICS(__packed_hadd)
+__CL_PACKED_INTRINSICS(__packed_rhadd)
+__CL_PACKED_INTRINSICS(__packed_min)
+__CL_PACKED_INTRINSICS(__packed_max)
+
 //: __CL_PACKED
 /* Vectors of 8 or 16 bits go a word at a time, on a target that has the instructions for it. */
 template <class Packed, class R, class V> __CL_FUNCTION R __for_words(V x, V y)
@@ -189,6 +203,12 @@ template <class A, class B> __CL_FUNCTION int __bytes_dot_by_lanes(uint a, uint 
     for (int shift = 0; shift < 32; shift += 8)
         sum += A(a >> shift) * B(b >> shift);
     return sum;
+}
+
+//: __bytes_dot
+template <class A, class B> __CL_FUNCTION int __bytes_dot(uint a, uint b)
+{
+    return __bytes_dot_by_lanes<A, B>(a, b);
 }
 
 //: __dot_type __CL_PACKED_DOT __uu_uint __ss_int __us_int __su_int

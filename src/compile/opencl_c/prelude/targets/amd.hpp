@@ -197,31 +197,6 @@ template <class T> __CL_FUNCTION uint __multiply_24(T x, T y)
     return __signed_type<T> ? ::__mul24(x, y) : ::__umul24(x, y);
 }
 
-//: __truncate_saturated
-template <class To, class T> __CL_FUNCTION To __truncate_saturated(T x)
-{
-    return __truncate_by_comparing<To>(x);
-}
-
-//: __bytes_dot
-template <class A, class B> __CL_FUNCTION int __bytes_dot(uint a, uint b)
-{
-    return __bytes_dot_by_lanes<A, B>(a, b);
-}
-
-//: __CL_NOT_PACKED
-#define __CL_NOT_PACKED(name)                                                                      \
-    struct name {                                                                                  \
-        static constexpr uint __narrowest = 4;                                                     \
-    };
-__CL_NOT_PACKED(__packed_abs_diff)
-__CL_NOT_PACKED(__packed_add_sat)
-__CL_NOT_PACKED(__packed_sub_sat)
-__CL_NOT_PACKED(__packed_hadd)
-__CL_NOT_PACKED(__packed_rhadd)
-__CL_NOT_PACKED(__packed_min)
-__CL_NOT_PACKED(__packed_max)
-
 /* Images */
 
 //: __load_texel
