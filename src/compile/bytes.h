@@ -55,7 +55,9 @@ void *read_array(struct reader *reader, size_t item_size, uint32_t *count);
 /* A copy with a NUL after it, or NULL if there is no memory. */
 char *copy_bytes(const void *data, size_t size);
 
-/* Gives `items` with a zeroed item after the first `count`, or NULL, leaving them as they were. */
+/* For the lists that read_array() also makes, which are only a pointer and a count; others are an
+ * ARRAY. Gives `items` with a zeroed item after the first `count`, or NULL, leaving them as they
+ * were. */
 void *array_grow(void *items, size_t count, size_t item_size);
 
 #endif

@@ -2,6 +2,7 @@
  * to look at only a sixteenth of the others. An entry's modification time is its last use. */
 #include "compile/cache.h"
 
+#include "base/array.h"
 #include "base/error.h"
 #include "base/log.h"
 #include "base/setting.h"
@@ -119,8 +120,7 @@ struct entry {
 
 struct shard {
     DIR *folder; /* NULL if there is none */
-    struct entry *entries;
-    size_t count;
+    ARRAY(struct entry) entries;
     uint64_t size;
 };
 
@@ -147,11 +147,9 @@ static int shard_open(const struct cache *cache, unsigned index, struct shard *s
             fstatat(dirfd(shard->folder), file->d_name, &info, AT_SYMLINK_NOFOLLOW) != 0 ||
             !S_ISREG(info.st_mode))
             continue;
-        struct entry *entries = array_grow(shard->entries, shard->count, sizeof *entries);
-        if (!entries)
+        if (array_push(&shard->entries, (struct entry){0}) != GPC_OK)
             return ENOMEM;
-        shard->entries = entries;
-        struct entry *entry = &entries[shard->count++];
+        struct entry *entry = &shard->entries.items[shard->entries.count - 1];
         memcpy(entry->name, file->d_name, strlen(file->d_name) + 1);
         entry->size = (uint64_t)info.st_size;
         entry->used_ns = (uint64_t)info.st_mtim.tv_sec * 1000000000 + info.st_mtim.tv_nsec;
@@ -164,7 +162,7 @@ static void shard_close(struct shard *shard)
 {
     if (shard->folder)
         closedir(shard->folder);
-    free(shard->entries);
+    array_clear(&shard->entries);
 }
 
 static int compare_use(const void *a, const void *b)
@@ -178,12 +176,12 @@ static int trim(const struct cache *cache, unsigned index, uint64_t limit)
 {
     struct shard shard;
     int error = shard_open(cache, index, &shard);
-    if (!error && shard.count && shard.size >= limit)
-        qsort(shard.entries, shard.count, sizeof *shard.entries, compare_use);
-    for (size_t i = 0; !error && i < shard.count && shard.size >= limit; i++) {
-        if (unlinkat(dirfd(shard.folder), shard.entries[i].name, 0) != 0 && errno != ENOENT)
+    if (!error && shard.entries.count && shard.size >= limit)
+        qsort(shard.entries.items, shard.entries.count, sizeof *shard.entries.items, compare_use);
+    for (size_t i = 0; !error && i < shard.entries.count && shard.size >= limit; i++) {
+        if (unlinkat(dirfd(shard.folder), shard.entries.items[i].name, 0) != 0 && errno != ENOENT)
             error = errno;
-        shard.size -= shard.entries[i].size;
+        shard.size -= shard.entries.items[i].size;
     }
     shard_close(&shard);
     return error;
@@ -248,7 +246,7 @@ gpc_status cache_measure(const struct cache *cache, uint32_t *count, uint64_t *s
     for (unsigned i = 0; *cache->path && i < SHARD_COUNT && !error; i++) {
         struct shard shard;
         error = shard_open(cache, i, &shard);
-        *count += (uint32_t)shard.count;
+        *count += (uint32_t)shard.entries.count;
         *size += shard.size;
         shard_close(&shard);
     }

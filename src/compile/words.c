@@ -12,16 +12,13 @@ static const char spaces[] = " \t\r\n\f\v";
 
 void words_add(struct words *words, const char *format, ...)
 {
-    char **items = array_grow(words->items, words->count, sizeof *items);
-    if (!items) {
+    if (array_reserve(words, 1) != GPC_OK) {
         words->failed = true;
         return;
     }
-    words->items = items;
-
     va_list arguments;
     va_start(arguments, format);
-    if (vasprintf(&items[words->count], format, arguments) < 0)
+    if (vasprintf(&words->items[words->count], format, arguments) < 0)
         words->failed = true;
     else
         words->count++;
@@ -35,10 +32,8 @@ gpc_status words_check(const struct words *words)
 
 gpc_status words_terminate(struct words *words)
 {
-    char **items = array_grow(words->items, words->count, sizeof *items);
-    if (!items)
-        return error_no_memory();
-    words->items = items;
+    TRY(array_reserve(words, 1));
+    words->items[words->count] = NULL;
     return words_check(words);
 }
 

@@ -2,12 +2,13 @@
 #ifndef COMPILE_WORDS_H
 #define COMPILE_WORDS_H
 
-#include "base/base.h"
+#include "base/array.h"
 
 /* Starts zeroed, and owns its items. Running out of memory sticks, for words_check() to report. */
 struct words {
     char **items;
     size_t count;
+    struct array_room room; /* which makes it an ARRAY */
     bool failed;
 };
 

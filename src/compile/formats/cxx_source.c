@@ -7,6 +7,7 @@
  * with each other or with the binary. */
 #include "compile/formats/cxx_source.h"
 
+#include "base/array.h"
 #include "base/error.h"
 #include "compile/token.h"
 
@@ -37,8 +38,7 @@ struct declaration {
 struct skim {
     const struct program *program;
     struct declaration *declarations; /* one for each of its kernels */
-    struct synonym *synonyms;
-    size_t synonym_count;
+    ARRAY(struct synonym) synonyms;
     unsigned open_conditions, open_braces;
 };
 
@@ -123,18 +123,20 @@ static void read_specifiers(const struct skim *skim, size_t visible, struct read
             continue;
         }
         size_t after = is_identifier(token) ? visible : 0;
-        while (after && (skim->synonyms[after - 1].name.size != token.size ||
-                         memcmp(skim->synonyms[after - 1].name.data, token.data, token.size) != 0))
+        while (after &&
+               (skim->synonyms.items[after - 1].name.size != token.size ||
+                memcmp(skim->synonyms.items[after - 1].name.data, token.data, token.size) != 0))
             after--;
         if (!after) {
             read->is_doubtful |= !is_identifier(token);
             add_word(token, read);
-        } else if (skim->synonyms[after - 1].is_certain && read->expansions++ < EXPANSION_LIMIT) {
+        } else if (skim->synonyms.items[after - 1].is_certain &&
+                   read->expansions++ < EXPANSION_LIMIT) {
             /* A const before a typedef of a pointer is the pointer's own. */
             bool was_const = read->is_const;
             unsigned stars = read->stars;
             read->is_const = false;
-            read_specifiers(skim, after - 1, skim->synonyms[after - 1].meaning, read);
+            read_specifiers(skim, after - 1, skim->synonyms.items[after - 1].meaning, read);
             read->is_const |= was_const && read->stars == stars;
         } else {
             read->is_doubtful = true;
@@ -145,7 +147,7 @@ static void read_specifiers(const struct skim *skim, size_t visible, struct read
 static struct declared_type read_param(const struct skim *skim, struct reader text)
 {
     struct specifiers read = {0};
-    read_specifiers(skim, skim->synonym_count, text, &read);
+    read_specifiers(skim, skim->synonyms.count, text, &read);
     if (read.is_doubtful || read.stars > 1 || read.names > 1)
         return (struct declared_type){0};
     if (read.has_sign)
@@ -205,13 +207,8 @@ static void read_kernel(struct skim *skim, struct reader *text)
 static gpc_status add_synonym(struct skim *skim, struct reader name, struct reader meaning,
                               bool is_certain)
 {
-    struct synonym *synonyms = array_grow(skim->synonyms, skim->synonym_count, sizeof *synonyms);
-    if (!synonyms)
-        return error_no_memory();
-    skim->synonyms = synonyms;
-    synonyms[skim->synonym_count++] =
-        (struct synonym){name, meaning, is_certain && !skim->open_conditions};
-    return GPC_OK;
+    return array_push(&skim->synonyms,
+                      (struct synonym){name, meaning, is_certain && !skim->open_conditions});
 }
 
 /* Reads from after `typedef` or `using`, and leaves one that has a body or a directive in it. */
@@ -313,6 +310,6 @@ gpc_status cxx_source_describe(struct reader source, const struct words *options
     for (uint32_t i = 0; status == GPC_OK && i < binary->signature_count; i++)
         describe(&binary->signatures[i], &skim.declarations[i]);
     free(skim.declarations);
-    free(skim.synonyms);
+    array_clear(&skim.synonyms);
     return status;
 }
