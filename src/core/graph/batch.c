@@ -6,9 +6,6 @@
 #include "core/graph/batch.h"
 
 #include "base/clock.h"
-#include "base/log.h"
-#include "base/setting.h"
-#include "core/kernel/module.h"
 #include "core/schedule/relay.h"
 
 #include <stdlib.h>
@@ -74,7 +71,7 @@ gpc_status batch_send(struct batch *batch, bool may_build)
 
 static gpc_status send(gpc_queue *queue)
 {
-    return batch_send(queue->batch, true);
+    return queue->batch && queue->batch->count ? batch_send(queue->batch, true) : GPC_OK;
 }
 
 static struct past_burst *find_past(struct batch *batch, const gpc_kernel *first)
@@ -107,7 +104,7 @@ static gpc_status end_burst(gpc_queue *queue)
     if (!batch)
         return GPC_OK;
     remember_burst(batch, queue->burst);
-    return batch->count ? batch_send(batch, true) : GPC_OK;
+    return send(queue);
 }
 
 static struct batch *create_batch(gpc_queue *queue)
@@ -146,8 +143,7 @@ static bool continues_burst(struct batch *batch, const gpc_kernel *kernel, uint6
 /* For a launch that is not gathered. It comes after those that are. */
 static gpc_status send_with(gpc_queue *queue, gpc_kernel *kernel, const struct launch *launch)
 {
-    struct batch *batch = queue->batch;
-    gpc_status status = batch && batch->count ? batch_send(batch, true) : GPC_OK;
+    gpc_status status = send(queue);
     if (status == GPC_OK)
         status = launch_plainly(queue, launch);
     note_sent(queue, 1);
@@ -197,60 +193,11 @@ static void forget_queue(gpc_queue *queue)
     free(queue->batch);
 }
 
-static void forget_kernels(gpc_context *context)
+void batch_fill_calls(struct batcher *calls)
 {
-    struct context_batcher *batcher = batcher_of(context);
-    pthread_rwlock_wrlock(&batcher->kernels_lock);
-    batcher->generation++;
-    pthread_rwlock_unlock(&batcher->kernels_lock);
-}
-
-static void prepare_device(gpc_device *device)
-{
-    const char *code = device->description.copy_module;
-    if (!code || atomic_exchange(&device->copy_kernel_tried, true))
-        return;
-    gpc_module *module = NULL;
-    gpc_kernel *kernel;
-    if (module_create(device, &GPC_MODULE_DESC(.code = code), &module) == GPC_OK &&
-        kernel_create(module, "copy", &kernel) == GPC_OK) {
-        device->native_copy_kernel = kernel->native;
-        device->copy_kernel = kernel;
-    } else {
-        log_line("copies on %s will not be batched: %s", device->description.info.name,
-                 error_cause());
-    }
-    object_unref(module);
-}
-
-gpc_status batcher_create(gpc_context *context)
-{
-    bool wanted;
-    TRY(setting_flag("GPUCOMPUTE_BATCH", true, &wanted));
-    if (!wanted)
-        return GPC_OK;
-    struct context_batcher *batcher = calloc(1, sizeof *batcher);
-    if (!batcher)
-        return error_no_memory();
-    batcher->calls = (struct batcher){gather,         send,           end_burst,      forget_queue,
-                                      forget_kernels, prepare_device, UNSEEN_LAUNCHES};
-    /* Queues that send all the time must not keep a kernel from being destroyed. */
-    batcher->kernels_lock = (pthread_rwlock_t)PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
-    pthread_mutex_init(&batcher->lock, NULL);
-    clock_init_condition(&batcher->added);
-    list_init(&batcher->timed);
-    context->batcher = &batcher->calls;
-    return GPC_OK;
-}
-
-void batcher_destroy(gpc_context *context)
-{
-    struct context_batcher *batcher = batcher_of(context);
-    if (!batcher)
-        return;
-    pthread_cond_destroy(&batcher->added);
-    pthread_mutex_destroy(&batcher->lock);
-    pthread_rwlock_destroy(&batcher->kernels_lock);
-    free(batcher);
-    context->batcher = NULL;
+    calls->gather = gather;
+    calls->send = send;
+    calls->end_burst = end_burst;
+    calls->forget_queue = forget_queue;
+    calls->gather_after = UNSEEN_LAUNCHES;
 }

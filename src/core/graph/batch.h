@@ -5,8 +5,8 @@
  * A gathered launch has been checked and counts as submitted. Whatever else needs the stream sends
  * the gathered ones first, and a timer sends them if nothing does.
  *
- * batch.c decides when to gather and send, batch_graphs.c which graph to use, and batch_timer.c is
- * the timer. */
+ * batch.c decides when to gather and send, batch_graphs.c which graph to use, batch_timer.c is
+ * the timer, and batcher.c sets them up. */
 #ifndef CORE_GRAPH_BATCH_H
 #define CORE_GRAPH_BATCH_H
 
@@ -102,6 +102,9 @@ gpc_status batcher_create(gpc_context *context);
 /* The two steps of a context's end. Its queues are destroyed between them. */
 void batcher_stop(gpc_context *context);
 void batcher_destroy(gpc_context *context);
+
+/* Sets the calls that are about one queue. */
+void batch_fill_calls(struct batcher *calls);
 
 /* With the queue locked: sends what is gathered. A failure is also the queue's. */
 gpc_status batch_send(struct batch *batch, bool may_build);

@@ -1,6 +1,8 @@
 /* A launch as plain bytes. */
 #include "core/graph/batch.h"
 
+#include "core/kernel/launch_rules.h"
+
 #include <string.h>
 
 bool gathered_pack(struct gathered *gathered, gpc_kernel *kernel, const struct launch *launch)
@@ -17,7 +19,7 @@ bool gathered_pack(struct gathered *gathered, gpc_kernel *kernel, const struct l
         if (words >= (size_t)(gathered->words + GATHERED_WORDS - word))
             return false;
         gathered->has_handles |= arg->kind == GPC_ARG_IMAGE || arg->kind == GPC_ARG_SAMPLER;
-        *word++ = (uint64_t)arg->size << 32 | arg->kind;
+        *word++ = argument_key(arg->kind, arg->size);
         word[words - 1] = 0;
         memcpy(word, arg->value, arg->size);
         word += words;

@@ -2,6 +2,7 @@ sources += files(
   'batch.c',
   'batch_graphs.c',
   'batch_timer.c',
+  'batcher.c',
   'dot.c',
   'gathered.c',
   'graph.c',
