@@ -54,6 +54,10 @@ struct grid make_grid(size_t width, size_t height, unsigned group_width, unsigne
 
 void destroy_kernel_of(const struct runtime *runtime, void *kernel);
 
+/* Destroys a module with its `count` kernels. */
+void unload_with_kernels(const struct runtime *runtime, void *module, void *const *kernels,
+                         size_t count);
+
 /* `bytes` of ordinary memory that hold scramble(0), scramble(1) and so on, and as many to write to.
  * Cases share both, and their addresses last until a larger size is asked for. */
 const uint32_t *test_data(size_t bytes);

@@ -134,6 +134,14 @@ void destroy_kernel_of(const struct runtime *runtime, void *kernel)
         runtime->destroy_kernel(kernel);
 }
 
+void unload_with_kernels(const struct runtime *runtime, void *module, void *const *kernels,
+                         size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        destroy_kernel_of(runtime, kernels[i]);
+    runtime->unload(module);
+}
+
 void *alloc_host(const struct runtime *runtime, size_t bytes)
 {
     return runtime == &opencl_runtime ? allocate(bytes) : runtime->alloc(GPC_MEMORY_HOST, bytes);

@@ -159,9 +159,7 @@ static bool conclude(void *opaque)
     free_host(runtime, solver->rr);
     for (int i = 0; i < ARRAYS; i++)
         runtime->free(GPC_MEMORY_DEVICE, solver->arrays[i]);
-    for (int i = 0; i < KERNELS; i++)
-        destroy_kernel_of(runtime, solver->kernels[i]);
-    runtime->unload(solver->module);
+    unload_with_kernels(runtime, solver->module, solver->kernels, KERNELS);
     runtime->destroy_stream(solver->stream);
     free(solver);
     return right;

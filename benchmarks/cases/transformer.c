@@ -159,9 +159,7 @@ static bool conclude(void *opaque)
     runtime->free(GPC_MEMORY_DEVICE, decoder->parameters);
     for (int i = 0; i < VECTORS; i++)
         runtime->free(GPC_MEMORY_DEVICE, decoder->vectors[i]);
-    for (int i = 0; i < KERNELS; i++)
-        destroy_kernel_of(runtime, decoder->kernels[i]);
-    runtime->unload(decoder->module);
+    unload_with_kernels(runtime, decoder->module, decoder->kernels, KERNELS);
     runtime->destroy_stream(decoder->stream);
     free(decoder);
     return right;
