@@ -5,8 +5,12 @@
 
 #include "answer.h"
 
+#include <sys/param.h>
+
 /* The alignment of buffers and sub-buffers, in bytes, which is that of the largest type. */
 #define BASE_ALIGNMENT 128
+
+#define OPENCL_VERSION CL_MAKE_VERSION(3, 0, 0)
 
 struct _cl_device_id {
     struct object object;
@@ -20,9 +24,6 @@ struct _cl_device_id {
 
 struct _cl_platform_id {
     struct object object;
-    gpc_context *native;
-    cl_device_id *devices;
-    cl_uint device_count;
 };
 
 /* NULL if there is no memory. */
@@ -30,6 +31,10 @@ cl_platform_id platform_get(void);
 
 /* Takes NULL for the platform too. */
 cl_int platform_check(cl_platform_id platform);
+
+/* The platform's devices of a type, as clGetDeviceIDs() gives them. Only `room` are stored. */
+cl_int platform_list_devices(cl_device_type type, cl_uint room, cl_device_id *devices,
+                             cl_uint *count);
 
 /* NULL if there is no memory. */
 cl_device_id device_create(gpc_device *native);
@@ -40,6 +45,23 @@ static inline bool device_can(cl_device_id device, uint64_t capabilities)
 {
     return (device->info->capabilities & capabilities) == capabilities;
 }
+
+/* A gpc_context has room for so many sub-devices. */
+#define PART_LIMIT 63
+
+/* How many sub-devices it can be divided into. */
+static inline cl_uint device_part_limit(cl_device_id device)
+{
+    return (cl_uint)MIN(device->info->max_sub_devices, PART_LIMIT);
+}
+
+/* Whether its OpenCL C has an extension or a feature, such as "__opencl_c_subgroups". */
+bool device_has(cl_device_id device, const char *name);
+
+/* The queries of extensions and features. A NULL device stands for the platform. */
+cl_int answer_extensions(const struct answer *answer, cl_device_id device);
+cl_int answer_extension_versions(const struct answer *answer, cl_device_id device);
+cl_int answer_features(const struct answer *answer, cl_device_id device);
 
 /* Whether it has coarse-grain SVM. */
 static inline bool device_has_svm(cl_device_id device)

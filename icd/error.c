@@ -48,3 +48,11 @@ cl_int code_of(gpc_status status)
         return CL_SUCCESS;
     return (size_t)status < COUNT_OF(codes) && codes[status] ? codes[status] : CL_OUT_OF_RESOURCES;
 }
+
+cl_int code_of_failure(gpc_status status)
+{
+    bool is_specific = status == GPC_OK || status == GPC_ERROR_CANCELLED ||
+                       status == GPC_ERROR_OUT_OF_HOST_MEMORY ||
+                       status == GPC_ERROR_OUT_OF_DEVICE_MEMORY;
+    return is_specific ? code_of(status) : CL_OUT_OF_RESOURCES;
+}

@@ -30,6 +30,9 @@ __attribute__((cold, format(printf, 2, 3))) void report(cl_context context, cons
 /* The nearest code to a status of libgpucompute. */
 cl_int code_of(gpc_status status);
 
+/* The same for how a command ended, which is never the fault of an argument of the present call. */
+cl_int code_of_failure(gpc_status status);
+
 /* Gives the code for what a gpc_ function has just returned, and reports gpc_last_error(). */
 static inline cl_int translate(cl_context context, gpc_status status)
 {

@@ -4,10 +4,31 @@ if not cc.has_header('CL/cl_icd.h', required: get_option('icd'))
 endif
 
 icd_sources = files(
+  'absent.c',
   'answer.c',
+  'buffer.c',
+  'buffer_commands.c',
+  'command.c',
+  'context.c',
+  'destructors.c',
+  'device.c',
+  'device_info.c',
   'dispatch.c',
   'error.c',
+  'event.c',
+  'extensions.c',
+  'image.c',
+  'image_commands.c',
+  'image_formats.c',
+  'mapping.c',
+  'mem.c',
   'object.c',
+  'platform.c',
+  'queue.c',
+  'queue_records.c',
+  'sampler.c',
+  'svm.c',
+  'wait.c',
 )
 subdir('program')
 

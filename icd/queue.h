@@ -19,7 +19,14 @@ struct _cl_command_queue {
     cl_uint device_index; /* in the context */
     gpc_queue *native;
     cl_command_queue_properties properties;
-    uint64_t bit; /* stands for it, and for every 64th queue of the context, in a set */
+    struct queue_record *record; /* owns `native` */
+    cl_queue_properties given[5]; /* the list that it was made with */
+    size_t given_size;
+
+    /* Out of order, a barrier with a wait list holds later commands back without waiting for
+     * earlier ones, which libgpucompute's would. So later commands get `gate` in their lists. */
+    pthread_mutex_t gate_lock;
+    gpc_event *_Atomic gate;
 };
 
 /* The last three parameters of a clEnqueue function, and whether it blocks. */
@@ -41,6 +48,7 @@ struct command {
     struct events events;
     cl_event event;
     gpc_event *native_event, *gate;
+    gpc_event **waits;
     gpc_wait_list wait_list;
     gpc_event *first_few[8];
 };
@@ -55,5 +63,22 @@ cl_int command_end(struct command *command, gpc_status status);
 
 /* Gives up a command that was not enqueued, and returns `code`. */
 cl_int command_abandon(struct command *command, cl_int code);
+
+/* Enqueues a command that only takes its place in the order. */
+static inline gpc_status command_enqueue_nothing(const struct command *command)
+{
+    return gpc_enqueue_copy(command->on, NULL, NULL, 0, command->after, command->done);
+}
+
+/* All the steps of such a command. */
+cl_int enqueue_nothing(cl_command_queue queue, cl_command_type type, struct events events);
+
+/* Gives the code for how a command of `queue` has just been found to have ended, and tells the
+ * context's callback of a failure that the program did not cause itself. */
+cl_int queue_report_end(cl_command_queue queue, gpc_status status);
+
+/* Every wait for a device is one of these. They are gpc_queue_finish() and gpc_event_wait(). */
+gpc_status wait_for_queue(cl_command_queue queue);
+gpc_status wait_for_event(cl_command_queue queue, gpc_event *event);
 
 #endif
