@@ -129,12 +129,18 @@ static json_t *describe_device(const gpc_device_info *info)
     PUT_LIST(max_group);
     PUT_LIST(max_grid);
     PUT_NUMBER(max_argument_size);
+    PUT_NUMBER(max_constant_args);
+    PUT_NUMBER(max_read_image_args);
+    PUT_NUMBER(max_write_image_args);
+    PUT_NUMBER(max_sampler_args);
+    PUT_NUMBER(vector_size);
     PUT_NUMBER(max_image_1d);
     PUT_LIST(max_image_2d);
     PUT_LIST(max_image_3d);
     PUT_NUMBER(max_image_layers);
     PUT_NUMBER(max_image_buffer);
     PUT_NUMBER(timer_resolution_ns);
+    PUT_TEXT(extensions);
     PUT("capabilities", capability_names(info->capabilities));
     return object;
 }

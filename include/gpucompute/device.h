@@ -34,6 +34,16 @@ enum {
     GPC_CAN_SPIRV = 1 << 18,
 };
 
+/* What kernels get from a floating-point type, unless a build option gives some of it up. */
+enum {
+    GPC_FLOAT_SUBNORMALS = 1 << 0,
+    GPC_FLOAT_INFINITIES = 1 << 1, /* and NaNs */
+    GPC_FLOAT_ROUNDS_TO_NEAREST = 1 << 2,
+    GPC_FLOAT_DIRECTED_ROUNDING = 1 << 3, /* towards zero and the infinities, where asked for */
+    GPC_FLOAT_FUSED_MULTIPLY_ADD = 1 << 4,
+    GPC_FLOAT_EXACT_DIVISION = 1 << 5, /* division and square roots can be correctly rounded */
+};
+
 /* Who may use a device at once, which its administrator chooses. */
 typedef uint32_t gpc_compute_mode;
 enum {
@@ -88,6 +98,15 @@ typedef struct gpc_device_info {
     uint32_t items_per_unit;     /* the most that a compute unit runs at once */
     uint32_t has_watchdog;       /* 1 if the driver stops a kernel that runs for long */
     gpc_compute_mode compute_mode;
+
+    /* GPC_FLOAT_ bits, which are 0 for a type that it lacks. */
+    uint32_t half_arithmetic, float_arithmetic, double_arithmetic;
+    uint32_t vector_size; /* of its vector registers; 0 where an item has only scalar ones */
+    /* A kernel can have so many parameters of each kind. */
+    uint32_t max_constant_args, max_read_image_args, max_write_image_args, max_sampler_args;
+    /* The extensions and features of its OpenCL C, as the names of their macros with a space
+     * between them: "cl_khr_fp64 __opencl_c_subgroups". */
+    char extensions[4096];
 } gpc_device_info;
 #define GPC_DEVICE_INFO() GPC_SIZED_(gpc_device_info, )
 

@@ -30,6 +30,11 @@ enum {
     GPC_CHANNEL_FLOAT = 11,
 };
 
+enum {
+    /* A 1D image over memory is an image1d_t, which can be sampled, and no image1d_buffer_t. */
+    GPC_IMAGE_PLAIN_1D = 1 << 0,
+};
+
 typedef struct gpc_image_desc {
     uint32_t struct_size;
     gpc_channel_order order;
@@ -46,6 +51,7 @@ typedef struct gpc_image_desc {
      * of this kind as an image1d_buffer_t, which may be as wide as the device's max_image_buffer.
      */
     const gpc_pitched *memory;
+    uint64_t flags; /* GPC_IMAGE_ bits */
 } gpc_image_desc;
 #define GPC_IMAGE_DESC(...) GPC_SIZED_(gpc_image_desc, __VA_ARGS__)
 

@@ -29,6 +29,7 @@ sources += binary_readers + files(
   'dependencies.c',
   'file.c',
   'input.c',
+  'language.c',
   'envelope.c',
   'words.c',
   'compilers/compiler.c',

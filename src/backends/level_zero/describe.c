@@ -131,6 +131,18 @@ static void describe_identity(const struct physical_device *device,
                  pci.address.function & 7);
 }
 
+static uint32_t arithmetic_of(ze_device_fp_flags_t flags)
+{
+    bool directed =
+        (flags & ZE_DEVICE_FP_FLAG_ROUND_TO_ZERO) && (flags & ZE_DEVICE_FP_FLAG_ROUND_TO_INF);
+    return (flags & ZE_DEVICE_FP_FLAG_DENORM ? GPC_FLOAT_SUBNORMALS : 0) |
+           (flags & ZE_DEVICE_FP_FLAG_INF_NAN ? GPC_FLOAT_INFINITIES : 0) |
+           (flags & ZE_DEVICE_FP_FLAG_ROUND_TO_NEAREST ? GPC_FLOAT_ROUNDS_TO_NEAREST : 0) |
+           (directed ? GPC_FLOAT_DIRECTED_ROUNDING : 0) |
+           (flags & ZE_DEVICE_FP_FLAG_FMA ? GPC_FLOAT_FUSED_MULTIPLY_ADD : 0) |
+           (flags & ZE_DEVICE_FP_FLAG_ROUNDED_DIVIDE_SQRT ? GPC_FLOAT_EXACT_DIVISION : 0);
+}
+
 static void describe_compute(const struct device_facts *facts, gpc_device_info *info)
 {
     const ze_device_compute_properties_t *compute = &facts->compute;
@@ -152,6 +164,12 @@ static void describe_compute(const struct device_facts *facts, gpc_device_info *
     info->max_grid[1] = compute->maxGroupCountY;
     info->max_grid[2] = compute->maxGroupCountZ;
     info->max_argument_size = facts->module.maxArgumentsSize;
+    info->max_constant_args = facts->module.maxArgumentsSize / sizeof(void *);
+    if (info->capabilities & GPC_CAN_FP16)
+        info->half_arithmetic = arithmetic_of(facts->module.fp16flags);
+    info->float_arithmetic = arithmetic_of(facts->module.fp32flags);
+    if (info->capabilities & GPC_CAN_FP64)
+        info->double_arithmetic = arithmetic_of(facts->module.fp64flags);
     info->timer_resolution_ns = hertz ? (1000000000 + hertz - 1) / hertz : 0;
 }
 
@@ -183,6 +201,9 @@ static gpc_status describe_images(ze_device_handle_t device, gpc_device_info *in
     ze_device_image_properties_t images = {.stype = ZE_STRUCTURE_TYPE_DEVICE_IMAGE_PROPERTIES};
     TRY(ZE(zeDeviceGetImageProperties, device, &images));
     info->capabilities |= images.maxImageDims2D ? GPC_CAN_IMAGES : 0;
+    info->max_read_image_args = images.maxReadImageArgs;
+    info->max_write_image_args = images.maxWriteImageArgs;
+    info->max_sampler_args = images.maxSamplers;
     info->max_image_layers = images.maxImageArraySlices;
     info->max_image_buffer = images.maxImageDims1D;
     info->max_image_1d = images.maxImageDims1D;

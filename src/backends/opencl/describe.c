@@ -204,12 +204,74 @@ static void describe_sizes(cl_device_id id, gpc_device_info *info)
     info->max_image_3d[2] = count_of(id, CL_DEVICE_IMAGE3D_MAX_DEPTH);
 }
 
+static uint32_t arithmetic_of(cl_device_id id, cl_device_info what)
+{
+    uint64_t config = opencl_device_number(id, what);
+    bool directed = (config & CL_FP_ROUND_TO_ZERO) && (config & CL_FP_ROUND_TO_INF);
+    return (config & CL_FP_DENORM ? GPC_FLOAT_SUBNORMALS : 0) |
+           (config & CL_FP_INF_NAN ? GPC_FLOAT_INFINITIES : 0) |
+           (config & CL_FP_ROUND_TO_NEAREST ? GPC_FLOAT_ROUNDS_TO_NEAREST : 0) |
+           (directed ? GPC_FLOAT_DIRECTED_ROUNDING : 0) |
+           (config & CL_FP_FMA ? GPC_FLOAT_FUSED_MULTIPLY_ADD : 0) |
+           (config & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT ? GPC_FLOAT_EXACT_DIVISION : 0);
+}
+
+/* A driver's lists also name parts of its own API, and parts of the language that need those. */
+static void add_if_for_kernels(gpc_device_info *info, const char *name)
+{
+    static const char *const prefixes[] = {
+        "cl_khr_fp",
+        "cl_khr_byte_addressable_store",
+        "cl_khr_global_int32",
+        "cl_khr_local_int32",
+        "cl_khr_int64",
+        "cl_khr_3d_image_writes",
+        "cl_khr_subgroup",
+        "cl_khr_integer_dot_product",
+        "cl_khr_extended_bit_ops",
+        "cl_ext_float_atomics",
+        "cl_intel_subgroups",
+        "__opencl_c_",
+    };
+    if (strstr(name, "pipes") || strstr(name, "device_enqueue"))
+        return;
+    size_t used = strlen(info->extensions);
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+        if (strncmp(name, prefixes[i], strlen(prefixes[i])) == 0)
+            snprintf(info->extensions + used, sizeof info->extensions - used, "%s%s",
+                     used ? " " : "", name);
+}
+
+static void describe_language(cl_device_id id, gpc_device_info *info)
+{
+    if (info->capabilities & GPC_CAN_FP16)
+        info->half_arithmetic = arithmetic_of(id, CL_DEVICE_HALF_FP_CONFIG);
+    info->float_arithmetic = arithmetic_of(id, CL_DEVICE_SINGLE_FP_CONFIG);
+    info->double_arithmetic = arithmetic_of(id, CL_DEVICE_DOUBLE_FP_CONFIG);
+    uint32_t floats = count_of(id, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT);
+    info->vector_size = floats > 1 ? floats * (uint32_t)sizeof(float) : 0;
+    info->max_constant_args = count_of(id, CL_DEVICE_MAX_CONSTANT_ARGS);
+    info->max_read_image_args = count_of(id, CL_DEVICE_MAX_READ_IMAGE_ARGS);
+    info->max_write_image_args = count_of(id, CL_DEVICE_MAX_WRITE_IMAGE_ARGS);
+    info->max_sampler_args = count_of(id, CL_DEVICE_MAX_SAMPLERS);
+
+    char list[TEXT_LIMIT];
+    query_text(id, CL_DEVICE_EXTENSIONS, list, sizeof list);
+    for (char *rest = list; rest;)
+        add_if_for_kernels(info, strsep(&rest, " "));
+    cl_name_version features[128] = {0};
+    query(id, CL_DEVICE_OPENCL_C_FEATURES, sizeof features, features);
+    for (size_t i = 0; i < COUNT_OF(features); i++)
+        add_if_for_kernels(info, features[i].name);
+}
+
 void opencl_describe(cl_device_id id, struct device_description *description)
 {
     gpc_device_info *info = &description->info;
     info->capabilities = capabilities_of(id);
     describe_identity(id, info);
     describe_sizes(id, info);
+    describe_language(id, info);
 
     description->chooses_group = true;
     description->target = (struct target){

@@ -3,58 +3,32 @@
 #include "base/type_questions.h"
 #include "compile/compilers/helper.h"
 #include "compile/formats/formats.h"
+#include "compile/language.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 /* Given a device that it knows, ocloc turns on that device's extensions. Otherwise it starts from
- * none, so these name what every GPU with a Level Zero driver has, and what its properties tell.
- * OpenCL C 3.0 refuses an extension that disagrees with its feature, so both are set together. */
+ * none, so each is named. OpenCL C 3.0 refuses an extension that disagrees with its feature, so
+ * both are set together. */
 static void list_extensions(const struct compiler_job *job, struct writer *text)
 {
-    const struct target *target = job->target;
-    const struct {
-        bool present;
-        const char *names;
-    } rows[] = {
-        {true,
-         "cl_khr_byte_addressable_store cl_khr_global_int32_base_atomics "
-         "cl_khr_global_int32_extended_atomics cl_khr_local_int32_base_atomics "
-         "cl_khr_local_int32_extended_atomics cl_khr_int64_base_atomics "
-         "cl_khr_int64_extended_atomics __opencl_c_int64 __opencl_c_atomic_order_acq_rel "
-         "__opencl_c_atomic_order_seq_cst __opencl_c_atomic_scope_device "
-         "__opencl_c_atomic_scope_all_devices __opencl_c_generic_address_space "
-         "__opencl_c_program_scope_global_variables "
-         "__opencl_c_work_group_collective_functions cl_ext_float_atomics "
-         "__opencl_c_ext_fp32_global_atomic_add __opencl_c_ext_fp32_local_atomic_add "
-         "__opencl_c_ext_fp32_global_atomic_min_max __opencl_c_ext_fp32_local_atomic_min_max"},
-        {target->fp16, "cl_khr_fp16"},
-        {target->fp64,
-         "cl_khr_fp64 __opencl_c_fp64 __opencl_c_ext_fp64_global_atomic_add "
-         "__opencl_c_ext_fp64_local_atomic_add __opencl_c_ext_fp64_global_atomic_min_max "
-         "__opencl_c_ext_fp64_local_atomic_min_max"},
-        /* Intel's own headers do not compile without these, so hide_images() takes them away. */
-        {true, "cl_khr_3d_image_writes __opencl_c_3d_image_writes __opencl_c_images "
-               "__opencl_c_read_write_images"},
-        {target->sub_groups,
-         "cl_khr_subgroups __opencl_c_subgroups cl_intel_subgroups cl_intel_subgroups_char "
-         "cl_intel_subgroups_short cl_intel_subgroups_long cl_intel_required_subgroup_size "
-         "cl_khr_subgroup_extended_types cl_khr_subgroup_non_uniform_vote cl_khr_subgroup_ballot "
-         "cl_khr_subgroup_non_uniform_arithmetic cl_khr_subgroup_shuffle "
-         "cl_khr_subgroup_shuffle_relative cl_khr_subgroup_clustered_reduce"},
-    };
+    struct extension_row rows[INTEL_EXTENSION_ROWS];
+    intel_extensions(job->target, rows);
     /* In earlier versions, a feature would make the headers declare what the language lacks. */
     bool has_features = false;
     for (size_t i = 0; i < job->option_count; i++)
         if (strncmp(job->options[i], "-cl-std=", 8) == 0)
             has_features = strcmp(job->options[i], "-cl-std=CL3.0") == 0;
+    /* Intel's own headers do not compile without images, so hide_images() takes them away. */
     const char *before = "-cl-ext=";
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
         for (const char *name = rows[i].names; *name; name += strspn(name, " ")) {
             int length = (int)strcspn(name, " ");
             if (has_features || name[0] != '_')
-                write_format(text, "%s%c%.*s", before, rows[i].present ? '+' : '-', length, name);
+                write_format(text, "%s%c%.*s", before,
+                             rows[i].present || i == INTEL_IMAGE_ROW ? '+' : '-', length, name);
             before = ",";
             name += length;
         }

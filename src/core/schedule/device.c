@@ -1,6 +1,7 @@
 #include "core/schedule/device.h"
 
 #include "base/log.h"
+#include "compile/language.h"
 #include "core/schedule/context.h"
 #include "core/schedule/debug.h"
 #include "core/schedule/failure.h"
@@ -29,6 +30,7 @@ gpc_status device_create(gpc_context *context, const struct backend_entry *entry
     info->struct_size = sizeof *info;
     info->backend_index = native_index;
     snprintf(info->backend, sizeof info->backend, "%s", entry->name);
+    language_describe(&made->description.target, info);
     *device = made;
     return GPC_OK;
 }

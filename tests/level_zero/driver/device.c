@@ -236,7 +236,8 @@ ze_result_t zeDeviceGetModuleProperties(ze_device_handle_t device,
     REQUIRE_PLAIN(out, DEVICE_MODULE_PROPERTIES);
     ANSWER(out, .spirvVersionSupported = ZE_MAKE_VERSION(1, 2),
            .flags = ZE_DEVICE_MODULE_FLAG_FP64 | ZE_DEVICE_MODULE_FLAG_INT64_ATOMICS,
-           .maxArgumentsSize = 2048, .printfBufferSize = 1 << 20);
+           .fp32flags = 0x7f, .fp64flags = 0x7f, .maxArgumentsSize = 2048,
+           .printfBufferSize = 1 << 20);
     return ZE_RESULT_SUCCESS;
 }
 
