@@ -23,7 +23,8 @@ static cl_int fill_from_host(cl_mem buffer, const void *contents)
     gpc_queue *queue;
     TRY(context_get_upload_queue(buffer->context, 0, &queue));
     gpc_event *done;
-    gpc_status status = gpc_enqueue_copy(queue, buffer->pointer, contents, buffer->size, NULL, &done);
+    gpc_status status =
+        gpc_enqueue_copy(queue, buffer->pointer, contents, buffer->size, NULL, &done);
     return mem_finish_upload(buffer, queue, status, done);
 }
 
@@ -32,10 +33,10 @@ static cl_int create_storage(cl_mem buffer, const void *contents)
     cl_context context = buffer->context;
     /* This way the bytes go to no device before one needs them. */
     if (contents && context->placement == PLACED_BY_USE)
-        return translate(context, gpc_buffer_create(
-                                      context->native,
-                                      &GPC_BUFFER_DESC(.size = buffer->size, .data = contents),
-                                      &buffer->buffer));
+        return translate(context,
+                         gpc_buffer_create(context->native,
+                                           &GPC_BUFFER_DESC(.size = buffer->size, .data = contents),
+                                           &buffer->buffer));
     TRY(mem_allocate(buffer));
     return contents ? fill_from_host(buffer, contents) : CL_SUCCESS;
 }
@@ -54,7 +55,8 @@ static cl_int create_buffer(cl_context context, const cl_mem_properties *propert
         return REFUSE(context, CL_INVALID_BUFFER_SIZE,
                       "the size (%zu) is more than the SVM allocation has (%zu)", size, svm_bytes);
 
-    /* Kernels may take any buffer to be aligned, so other memory of the program is only a mirror. */
+    /* Kernels may take any buffer to be aligned, so other memory of the program is only a mirror.
+     */
     bool on_host = context->placement == PLACED_ON_HOST;
     if (buffer->host_pointer &&
         (svm_bytes || (on_host && (uintptr_t)host_pointer % BASE_ALIGNMENT == 0))) {

@@ -74,7 +74,8 @@ cl_int clEnqueueCopyBuffer(cl_command_queue queue, cl_mem from, cl_mem to, size_
     TRY(buffer_check_range(from, from_offset, size));
     TRY(buffer_check_range(to, to_offset, size));
     size_t from_start = from->offset + from_offset, to_start = to->offset + to_offset;
-    if (whole_of(from) == whole_of(to) && from_start < to_start + size && to_start < from_start + size)
+    if (whole_of(from) == whole_of(to) && from_start < to_start + size &&
+        to_start < from_start + size)
         return REFUSE(queue->context, CL_MEM_COPY_OVERLAP, "the two ranges overlap");
     struct command command;
     TRY(command_begin(&command, queue, CL_COMMAND_COPY_BUFFER,
@@ -109,12 +110,12 @@ cl_int clEnqueueFillBuffer(cl_command_queue queue, cl_mem buffer, const void *pa
     struct command command;
     TRY(command_begin(&command, queue, CL_COMMAND_FILL_BUFFER,
                       (struct events){count, wait_list, event, false}));
-    return command_end(&command,
-                       buffer->buffer
-                           ? gpc_enqueue_buffer_fill(command.on, buffer->buffer, offset, pattern,
-                                                     pattern_size, size, command.after, command.done)
-                           : gpc_enqueue_fill(command.on, (char *)buffer->pointer + offset, pattern,
-                                              pattern_size, size, command.after, command.done));
+    return command_end(
+        &command, buffer->buffer
+                      ? gpc_enqueue_buffer_fill(command.on, buffer->buffer, offset, pattern,
+                                                pattern_size, size, command.after, command.done)
+                      : gpc_enqueue_fill(command.on, (char *)buffer->pointer + offset, pattern,
+                                         pattern_size, size, command.after, command.done));
 }
 
 /* One end of a rectangular copy, as the program gives it: in `buffer`, or else at `pointer`. */
@@ -180,9 +181,9 @@ static cl_int copy_rectangle(cl_command_queue queue, cl_command_type type, struc
 
     struct command command;
     TRY(command_begin(&command, queue, type, events));
-    gpc_status status =
-        gpc_enqueue_copy_rect(command.on, &target, &source,
-                              &(gpc_extent){region[0], region[1], region[2]}, command.after, command.done);
+    gpc_status status = gpc_enqueue_copy_rect(command.on, &target, &source,
+                                              &(gpc_extent){region[0], region[1], region[2]},
+                                              command.after, command.done);
     return to.buffer && from.buffer ? command_end_copy(&command, status)
                                     : command_end(&command, status);
 }

@@ -165,14 +165,16 @@ cl_int clEnqueueMarkerWithWaitList(cl_command_queue queue, cl_uint count, const 
                                    cl_event *event)
 {
     ENTER();
-    return enqueue_sync_point(queue, CL_COMMAND_MARKER, (struct events){count, wait_list, event, false});
+    return enqueue_sync_point(queue, CL_COMMAND_MARKER,
+                              (struct events){count, wait_list, event, false});
 }
 
 cl_int clEnqueueBarrierWithWaitList(cl_command_queue queue, cl_uint count,
                                     const cl_event *wait_list, cl_event *event)
 {
     ENTER();
-    return enqueue_sync_point(queue, CL_COMMAND_BARRIER, (struct events){count, wait_list, event, false});
+    return enqueue_sync_point(queue, CL_COMMAND_BARRIER,
+                              (struct events){count, wait_list, event, false});
 }
 
 cl_int clEnqueueMarker(cl_command_queue queue, cl_event *event)

@@ -42,7 +42,8 @@ static cl_int take_properties(cl_context context, const cl_context_properties *p
             TRY(object_check((void *)value, KIND_PLATFORM));
         else if (name != CL_CONTEXT_INTEROP_USER_SYNC || (value != CL_TRUE && value != CL_FALSE))
             return REFUSE(context, CL_INVALID_PROPERTY,
-                          "the property 0x%jX is unknown, or has an invalid value", (uintmax_t)name);
+                          "the property 0x%jX is unknown, or has an invalid value",
+                          (uintmax_t)name);
     }
     context->properties_size = (length + 1) * sizeof *properties;
     context->properties = malloc(context->properties_size);
@@ -130,11 +131,13 @@ static enum placement choose_placement(cl_context context)
 {
     bool all_on_host = true;
     for (cl_uint i = 0; i < context->device_count; i++)
-        all_on_host &= context->devices[i]->info->type == GPC_DEVICE_CPU &&
-                       device_can(context->devices[i], GPC_CAN_UNIFIED_MEMORY |
-                                                           GPC_CAN_SYSTEM_MEMORY |
-                                                           GPC_CAN_HOST_MEMORY);
-    return all_on_host ? PLACED_ON_HOST : context->device_count == 1 ? PLACED_ON_DEVICE : PLACED_BY_USE;
+        all_on_host &=
+            context->devices[i]->info->type == GPC_DEVICE_CPU &&
+            device_can(context->devices[i],
+                       GPC_CAN_UNIFIED_MEMORY | GPC_CAN_SYSTEM_MEMORY | GPC_CAN_HOST_MEMORY);
+    return all_on_host                  ? PLACED_ON_HOST
+           : context->device_count == 1 ? PLACED_ON_DEVICE
+                                        : PLACED_BY_USE;
 }
 
 static cl_int open_devices(cl_context context)

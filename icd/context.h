@@ -44,7 +44,7 @@ struct _cl_context {
     uint64_t queues_made;
     size_t released_count, released_limit;
     gpc_queue **uploads; /* for each device, made on demand */
-    void *svm;          /* a tsearch() tree of its SVM allocations */
+    void *svm;           /* a tsearch() tree of its SVM allocations */
 };
 
 /* Gives the index of `device`, which may be any value, in the context. Refuses one that is not

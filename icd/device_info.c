@@ -24,9 +24,18 @@ struct number {
     size_t size;
     uint64_t value;
 };
-#define UINT(name, value) {name, sizeof(cl_uint), value}
-#define ULONG(name, value) {name, sizeof(cl_ulong), value}
-#define SIZE(name, value) {name, sizeof(size_t), value}
+#define UINT(name, value)                                                                          \
+    {                                                                                              \
+        name, sizeof(cl_uint), value                                                               \
+    }
+#define ULONG(name, value)                                                                         \
+    {                                                                                              \
+        name, sizeof(cl_ulong), value                                                              \
+    }
+#define SIZE(name, value)                                                                          \
+    {                                                                                              \
+        name, sizeof(size_t), value                                                                \
+    }
 
 #define FIND(numbers, name, found) find(numbers, COUNT_OF(numbers), name, found)
 
@@ -86,7 +95,7 @@ static bool find_of_execution(cl_device_id device, cl_device_info name, struct n
         UINT(CL_DEVICE_NUMERIC_VERSION, OPENCL_VERSION),
         UINT(CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR, CL_MAKE_VERSION(1, 2, 0)),
         UINT(CL_DEVICE_REFERENCE_COUNT, object_users(device)),
-        UINT(CL_DEVICE_AVAILABLE, true),
+        UINT(CL_DEVICE_AVAILABLE, info->compute_mode != GPC_COMPUTE_PROHIBITED),
         UINT(CL_DEVICE_COMPILER_AVAILABLE, true),
         UINT(CL_DEVICE_LINKER_AVAILABLE, true),
         UINT(CL_DEVICE_MAX_COMPUTE_UNITS, info->compute_units),
@@ -245,10 +254,10 @@ static bool find_of_nvidia(cl_device_id device, cl_device_info name, struct numb
     const struct number numbers[] = {
         UINT(CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, capability / 10),
         UINT(CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV, capability % 10),
-        UINT(CL_DEVICE_REGISTERS_PER_BLOCK_NV, 64 << 10),
+        UINT(CL_DEVICE_REGISTERS_PER_BLOCK_NV, info->registers_per_unit),
         UINT(CL_DEVICE_WARP_SIZE_NV, info->sub_group_size),
         UINT(CL_DEVICE_GPU_OVERLAP_NV, true),
-        UINT(CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV, false),
+        UINT(CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV, info->has_watchdog),
         UINT(CL_DEVICE_INTEGRATED_MEMORY_NV, device_can(device, GPC_CAN_UNIFIED_MEMORY)),
         UINT(DEVICE_ASYNC_ENGINE_COUNT_NV, 1),
         UINT(DEVICE_PCI_BUS_ID_NV, pci.pci_bus),

@@ -38,16 +38,15 @@
 
 #define ENTRY(name) .name = name,
 
-const cl_icd_dispatch dispatch_table = {
-    .clRetainDeviceEXT = clRetainDevice,
-    .clReleaseDeviceEXT = clReleaseDevice,
-    .clCreateFromGLRenderbuffer = clCreateFromGLBuffer,
-    .clCreateFromGLTexture2D = clCreateFromGLTexture,
-    .clCreateFromGLTexture3D = clCreateFromGLTexture,
-    .clEnqueueReleaseGLObjects = clEnqueueAcquireGLObjects,
-    .clEnqueueAcquireEGLObjectsKHR = clEnqueueAcquireGLObjects,
-    .clEnqueueReleaseEGLObjectsKHR = clEnqueueAcquireGLObjects,
-    RUNTIME_ENTRIES(ENTRY) PROGRAM_ENTRIES(ENTRY)};
+const cl_icd_dispatch dispatch_table = {.clRetainDeviceEXT = clRetainDevice,
+                                        .clReleaseDeviceEXT = clReleaseDevice,
+                                        .clCreateFromGLRenderbuffer = clCreateFromGLBuffer,
+                                        .clCreateFromGLTexture2D = clCreateFromGLTexture,
+                                        .clCreateFromGLTexture3D = clCreateFromGLTexture,
+                                        .clEnqueueReleaseGLObjects = clEnqueueAcquireGLObjects,
+                                        .clEnqueueAcquireEGLObjectsKHR = clEnqueueAcquireGLObjects,
+                                        .clEnqueueReleaseEGLObjectsKHR = clEnqueueAcquireGLObjects,
+                                        RUNTIME_ENTRIES(ENTRY) PROGRAM_ENTRIES(ENTRY)};
 
 void *clGetExtensionFunctionAddress(const char *name)
 {

@@ -152,9 +152,9 @@ static cl_int fill_from_host(cl_mem mem, gpc_pitched contents)
     gpc_event *done = NULL;
     struct command command = {.done = &done};
     TRY(context_get_upload_queue(mem->context, device, &command.on));
-    gpc_status status =
-        image_enqueue_transfer(&command, mem->image->natives[device],
-                               &(struct image_part){.extent = extent_of(mem->image)}, contents, false);
+    gpc_status status = image_enqueue_transfer(
+        &command, mem->image->natives[device],
+        &(struct image_part){.extent = extent_of(mem->image)}, contents, false);
     return mem_finish_upload(mem, command.on, status, done);
 }
 

@@ -20,7 +20,8 @@ cl_int image_use(cl_command_queue queue, cl_mem image, enum host_access access,
                           "on axis %d, %zu texels from %zu on are not a part of the image's %zu",
                           axis, region[axis], origin[axis], size);
     }
-    *part = (struct image_part){{origin[0], origin[1], origin[2]}, {region[0], region[1], region[2]}};
+    *part =
+        (struct image_part){{origin[0], origin[1], origin[2]}, {region[0], region[1], region[2]}};
     return CL_SUCCESS;
 }
 

@@ -118,9 +118,9 @@ static gpc_pitched place(cl_mem mem, const struct image_part *part)
     const struct image *image = mem->image;
     const gpc_position *at = &part->origin;
     if (!image)
-        return (gpc_pitched){.pointer = mem->mirror ? mem->mirror + at->x
-                                                    : mapping_memory_allocate(mem->context,
-                                                                              part->extent.width)};
+        return (gpc_pitched){
+            .pointer = mem->mirror ? mem->mirror + at->x
+                                   : mapping_memory_allocate(mem->context, part->extent.width)};
     if (mem->mirror)
         return (gpc_pitched){.pointer = mem->mirror + at->x * image->texel_size +
                                         at->y * image->row_pitch + at->z * image->slice_pitch,
@@ -214,8 +214,9 @@ cl_int clEnqueueUnmapMemObject(cl_command_queue queue, cl_mem mem, void *pointer
                       (struct events){count, wait_list, event, false}));
     struct mapping *mapping = take(mem, pointer);
     if (!mapping)
-        return command_abandon(&command, REFUSE(queue->context, CL_INVALID_VALUE,
-                                                "%p is not a mapping of the memory object", pointer));
+        return command_abandon(&command,
+                               REFUSE(queue->context, CL_INVALID_VALUE,
+                                      "%p is not a mapping of the memory object", pointer));
     cl_int code = command_end(&command, enqueue_transfer(&command, mem, mapping, false));
     if (code == CL_SUCCESS || !remember(mem, mapping))
         discard(mem, mapping);

@@ -56,8 +56,8 @@ static cl_int inherit_flags(cl_mem parent, cl_mem_flags *flags)
         return REFUSE(parent->context, CL_INVALID_VALUE,
                       "the flags 0x%jX allow more than the buffer's, 0x%jX", (uintmax_t)*flags,
                       (uintmax_t)parent->flags);
-    *flags |= (kernel ? 0 : its_kernel) | (host ? 0 : its_host) |
-              (parent->flags & HOST_POINTER_FLAGS);
+    *flags |=
+        (kernel ? 0 : its_kernel) | (host ? 0 : its_host) | (parent->flags & HOST_POINTER_FLAGS);
     return CL_SUCCESS;
 }
 
@@ -91,7 +91,8 @@ cl_int mem_create(cl_context context, const cl_mem_properties *properties, cl_me
 cl_int mem_allocate(cl_mem mem)
 {
     cl_context context = mem->context;
-    gpc_memory_kind kind = context->placement == PLACED_ON_HOST ? GPC_MEMORY_HOST : GPC_MEMORY_DEVICE;
+    gpc_memory_kind kind =
+        context->placement == PLACED_ON_HOST ? GPC_MEMORY_HOST : GPC_MEMORY_DEVICE;
     gpc_status status =
         context->placement == PLACED_BY_USE
             ? gpc_buffer_create(context->native, &GPC_BUFFER_DESC(.size = mem->size), &mem->buffer)
@@ -145,7 +146,8 @@ cl_int mem_use(cl_command_queue queue, cl_mem mem, enum host_access access)
 {
     TRY(object_check(queue, KIND_QUEUE));
     TRY(mem_check(mem, queue->context));
-    if (((access & HOST_READS) && (mem->flags & (CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_NO_ACCESS))) ||
+    if (((access & HOST_READS) &&
+         (mem->flags & (CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_NO_ACCESS))) ||
         ((access & HOST_WRITES) && (mem->flags & (CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS))))
         return REFUSE(mem->context, CL_INVALID_OPERATION,
                       "the memory object's flags, 0x%jX, deny the host this access",
@@ -160,8 +162,8 @@ cl_int mem_as_argument(cl_mem mem, cl_command_queue queue, gpc_arg *argument)
 {
     note_use(mem, queue);
     if (mem->image) {
-        *argument =
-            (gpc_arg){GPC_ARG_IMAGE, sizeof(gpc_image *), &mem->image->natives[queue->device_index]};
+        *argument = (gpc_arg){GPC_ARG_IMAGE, sizeof(gpc_image *),
+                              &mem->image->natives[queue->device_index]};
         return check_device_has_image(mem, queue);
     }
     if (mem->buffer)

@@ -88,7 +88,8 @@ static cl_int create_queue(cl_context context, cl_device_id device,
         desc.flags |= GPC_QUEUE_OUT_OF_ORDER;
     if (queue->properties & CL_QUEUE_PROFILING_ENABLE)
         desc.flags |= GPC_QUEUE_PROFILING;
-    TRY(translate(context, gpc_queue_create(context->native_devices[index], &desc, &queue->native)));
+    TRY(translate(context,
+                  gpc_queue_create(context->native_devices[index], &desc, &queue->native)));
     queue->record = context_add_queue(context, queue->native);
     return queue->record ? CL_SUCCESS : REFUSE_NO_MEMORY(context);
 }

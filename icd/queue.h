@@ -19,7 +19,7 @@ struct _cl_command_queue {
     cl_uint device_index; /* in the context */
     gpc_queue *native;
     cl_command_queue_properties properties;
-    struct queue_record *record; /* owns `native` */
+    struct queue_record *record;  /* owns `native` */
     cl_queue_properties given[5]; /* the list that it was made with */
     size_t given_size;
 

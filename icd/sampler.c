@@ -14,7 +14,12 @@ static void destroy_sampler(void *object)
 }
 
 /* The three properties, in the order of their names. */
-enum { NORMALIZED, ADDRESSING, FILTER, PROPERTY_COUNT };
+enum {
+    NORMALIZED,
+    ADDRESSING,
+    FILTER,
+    PROPERTY_COUNT
+};
 
 static cl_int describe(cl_context context, const cl_sampler_properties values[PROPERTY_COUNT],
                        gpc_sampler_desc *desc)
@@ -68,8 +73,8 @@ cl_sampler clCreateSampler(cl_context context, cl_bool normalized, cl_addressing
 {
     ENTER();
     cl_sampler sampler = NULL;
-    cl_int status =
-        create_sampler(context, (cl_sampler_properties[]){normalized, addressing, filter}, &sampler);
+    cl_int status = create_sampler(
+        context, (cl_sampler_properties[]){normalized, addressing, filter}, &sampler);
     return object_deliver(sampler, status, error);
 }
 
@@ -84,7 +89,8 @@ static cl_int create_from_list(cl_context context, const cl_sampler_properties *
         cl_sampler_properties index = list[length] - CL_SAMPLER_NORMALIZED_COORDS;
         if (index >= PROPERTY_COUNT || given[index])
             return REFUSE(context, CL_INVALID_VALUE,
-                          "the property 0x%jX is unknown or is given twice", (uintmax_t)list[length]);
+                          "the property 0x%jX is unknown or is given twice",
+                          (uintmax_t)list[length]);
         given[index] = true;
         values[index] = list[length + 1];
     }
