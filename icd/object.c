@@ -38,7 +38,7 @@ static size_t chunk_size(size_t index)
     return FIRST_CHUNK_SIZE << 2 * index;
 }
 
-bool object_is(const void *handle, enum object_kind kind)
+bool is_slot(const void *handle)
 {
     for (size_t i = 0; i < CHUNK_LIMIT; i++) {
         const char *chunk = atomic_load_explicit(&chunks[i], memory_order_acquire);
@@ -46,7 +46,7 @@ bool object_is(const void *handle, enum object_kind kind)
         if (!chunk)
             return false;
         if (offset < chunk_size(i))
-            return offset % SLOT_SIZE == 0 && ((const struct object *)handle)->kind == kind;
+            return offset % SLOT_SIZE == 0;
     }
     return false;
 }

@@ -54,8 +54,13 @@ void *object_create(enum object_kind kind, size_t size, void (*destroy)(void *ob
         (type *)object_create(kind, sizeof(type), destroy);                                        \
     })
 
-/* Takes any value, and reads through none that is not a slot's address. */
-bool object_is(const void *handle, enum object_kind kind);
+/* Takes any value, and does not read through it. */
+bool is_slot(const void *handle);
+
+static inline bool object_is(const void *handle, enum object_kind kind)
+{
+    return handle && is_slot(handle) && ((const struct object *)handle)->kind == kind;
+}
 
 /* Gives CL_SUCCESS or the kind's error. */
 static inline cl_int object_check(const void *handle, enum object_kind kind)
