@@ -147,4 +147,4 @@ void context_after_work(cl_context context, uint64_t queues, void (*job)(void *d
         gpc_queue_release(countdown->queues[i]);
     }
     count_down(NULL, GPC_OK, countdown);
-}
+} /* NOLINT(clang-analyzer-unix.Malloc): whoever counts down last frees it. */
