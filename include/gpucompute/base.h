@@ -74,7 +74,8 @@ typedef struct gpc_graph gpc_graph;
     X(GPC_ERROR_CANCELLED, 15, "the application gave the work up")                                 \
     X(GPC_ERROR_DEADLOCK, 16, "the wait could never end")                                          \
     X(GPC_ERROR_FORKED, 17, "the library was in use before this process forked")                   \
-    X(GPC_ERROR_IO, 18, "a file could not be read or written")
+    X(GPC_ERROR_IO, 18, "a file could not be read or written")                                     \
+    X(GPC_ERROR_CHECK, 19, "the checking device found a bug in the program")
 
 /* The result of a call or of a command. Later versions may add errors. */
 typedef int32_t gpc_status;

@@ -22,6 +22,7 @@
 #include <gpucompute/interop.h>
 #include <gpucompute/launch.h>
 
+struct footprint;
 struct native_device;
 struct native_stream;
 struct native_fence;
@@ -43,6 +44,9 @@ struct device_description {
     const char *copy_module;
     /* `stream.wait` would block its caller on a fence from `import_token`, and is not given one. */
     bool blocks_on_imports;
+    /* It looks for bugs. Its operations run before they return, and give GPC_ERROR_CHECK for what
+     * they find. Its memory is not pooled, and its launches are told more: see struct launch. */
+    bool checks;
 };
 
 struct device_slots {
@@ -112,6 +116,10 @@ struct stream_slots {
     /* Whether streams of `device` can wait for fences of `other`, which is another device of this
      * backend. Optional: never. */
     bool (*can_wait)(struct native_device *device, struct native_device *other);
+
+    /* Optional, for a device that `checks`. Launches on the stream add to the footprint the bytes
+     * of global memory that they touch. */
+    void (*set_footprint)(struct native_stream *stream, struct footprint *footprint);
 
     /* Calls `work` with the native stream, and with its context current. If `work` fails, gives its
      * status and leaves the error text alone. */

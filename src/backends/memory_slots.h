@@ -158,6 +158,9 @@ struct memory_slots {
      * aligned to a texel. With GPC_ERROR_UNSUPPORTED, the core gives kernels a copy instead. */
     gpc_status (*image_view)(struct native_device *device, const struct native_image_desc *desc,
                              const struct native_pitched *memory, struct native_image **image);
+    /* Optional. The addresses at which kernels touch the texels from `origin` on. */
+    struct native_pitched (*image_texels)(const struct native_image *image,
+                                          const gpc_position *origin);
     void *(*image_get_native)(struct native_image *image);
     void (*image_destroy)(struct native_device *device, struct native_image *image);
     gpc_status (*image_read)(struct native_stream *stream, const struct native_pitched *to,

@@ -218,7 +218,7 @@ bool footprints_clash(const struct footprint *a, const struct footprint *b,
     for (size_t i = 0; spans_overlap(a->lines, b->lines) && i < a->layers.count; i++)
         for (size_t j = 0; j < b->layers.count; j++) {
             const struct footprint_layer *x = &a->layers.items[i], *y = &b->layers.items[j];
-            if (x->kind == y->kind && x->kind != TOUCH_WRITE)
+            if (x->kind == y->kind && (x->kind == TOUCH_READ || x->kind == TOUCH_ATOMIC))
                 continue;
             uint64_t address = first_shared_byte(&x->pieces, &y->pieces);
             if (address < clash->address)

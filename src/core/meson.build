@@ -1,4 +1,5 @@
 # From the bottom up: each folder may use those before it. scripts/check_layers.py reads this order.
+subdir('order')
 subdir('schedule')
 subdir('alloc')
 subdir('transfer')

@@ -1,9 +1,11 @@
 /* Making a context. This is the one file that knows all of the core's folders: it gives a context
  * the state of each, and connects the lower ones to what they need of the higher ones. */
 #include "core/alloc/alloc.h"
+#include "core/alloc/pointers.h"
 #include "core/buffer/buffer.h"
 #include "core/graph/batch.h"
 #include "core/kernel/fill_kernel.h"
+#include "core/schedule/checked.h"
 #include "core/schedule/discovery.h"
 #include "core/schedule/selector.h"
 #include "core/schedule/trace.h"
@@ -37,8 +39,9 @@ static void destroy_parts(gpc_context *context)
 static gpc_status add_parts(gpc_context *context)
 {
     context->destroy_parts = destroy_parts;
-    context->holder =
-        (struct memory_holder){memory_hold, memory_release_hold, memory_is_shared_with_host};
+    context->holder = (struct memory_holder){memory_hold, memory_release_hold,
+                                             memory_is_shared_with_host, memory_name_address};
+    TRY(checking_create(context));
     TRY(workers_create(context));
     TRY(watcher_create(context));
     TRY(batcher_create(context));

@@ -1,5 +1,7 @@
-test(
-  'base-containers',
-  executable('containers', 'containers.c', dependencies: [fixture_dep, internal_dep]),
-  suite: 'base',
-)
+foreach name : ['containers', 'footprints']
+  test(
+    'base-' + name,
+    executable(name, name + '.c', dependencies: [fixture_dep, internal_dep]),
+    suite: 'base',
+  )
+endforeach

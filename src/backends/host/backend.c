@@ -42,6 +42,7 @@ const struct backend host_backend = {
     .memory.image_wrap = host_image_wrap,
     .memory.image_view = host_image_view,
     .memory.image_get_native = host_image_get_native,
+    .memory.image_texels = host_image_texels,
     .memory.image_destroy = host_image_destroy,
     .memory.image_read = host_image_read,
     .memory.image_write = host_image_write,

@@ -127,6 +127,7 @@ SLOT(memory.fill, memory_fill);
 SLOT(memory.image_create, image_create);
 SLOT(memory.image_wrap, image_wrap);
 SLOT(memory.image_view, image_view);
+SLOT(memory.image_texels, image_texels);
 SLOT(memory.image_get_native, image_get_native);
 SLOT(memory.image_destroy, image_destroy);
 SLOT(memory.image_read, image_read);

@@ -39,7 +39,8 @@ gpc_status host_image_create(struct native_device *device, const struct native_i
     return status;
 }
 
-static struct native_pitched texels_at(const struct native_image *image, const gpc_position *origin)
+struct native_pitched host_image_texels(const struct native_image *image,
+                                        const gpc_position *origin)
 {
     const struct portable_image *layout = &image->argument;
     size_t offset = origin->x * image->texel_size + origin->y * layout->row_pitch +
@@ -56,7 +57,7 @@ gpc_status host_image_wrap(struct native_device *device, const struct native_ima
     if (desc->texel_size != original->texel_size || desc->width != layout->width ||
         desc->height != layout->height || desc->depth != layout->depth)
         return error_set(GPC_ERROR_INVALID_ARGUMENT, "the image is not of the size described");
-    struct native_pitched memory = texels_at(original, &(gpc_position){0});
+    struct native_pitched memory = host_image_texels(original, &(gpc_position){0});
     return host_image_view(device, desc, &memory, image);
 }
 
@@ -82,7 +83,7 @@ gpc_status host_image_read(struct native_stream *stream, const struct native_pit
                            struct native_image *from, const gpc_position *origin,
                            const gpc_extent *extent, struct native_fence *signal)
 {
-    struct native_pitched texels = texels_at(from, origin);
+    struct native_pitched texels = host_image_texels(from, origin);
     gpc_extent bytes = in_bytes(from, extent);
     return host_memory_copy_rect(stream, to, &texels, &bytes, signal);
 }
@@ -91,7 +92,7 @@ gpc_status host_image_write(struct native_stream *stream, struct native_image *t
                             const gpc_position *origin, const struct native_pitched *from,
                             const gpc_extent *extent, struct native_fence *signal)
 {
-    struct native_pitched texels = texels_at(to, origin);
+    struct native_pitched texels = host_image_texels(to, origin);
     gpc_extent bytes = in_bytes(to, extent);
     return host_memory_copy_rect(stream, &texels, from, &bytes, signal);
 }
@@ -101,7 +102,7 @@ gpc_status host_image_copy(struct native_stream *stream, struct native_image *to
                            const gpc_position *from_origin, const gpc_extent *extent,
                            struct native_fence *signal)
 {
-    struct native_pitched texels = texels_at(from, from_origin);
+    struct native_pitched texels = host_image_texels(from, from_origin);
     return host_image_write(stream, to, to_origin, &texels, extent, signal);
 }
 

@@ -2,8 +2,8 @@
 
 #include "core/alloc/guard.h"
 #include "core/alloc/pending.h"
+#include "core/schedule/checked.h"
 #include "core/schedule/debug.h"
-#include "core/schedule/queue.h"
 
 #include <inttypes.h>
 
@@ -301,7 +301,10 @@ gpc_status gpc_enqueue_alloc(gpc_queue *queue, const gpc_alloc_desc *desc, void 
     TRY(refuse_recording(queue));
     void *memory = NULL;
     TRY(alloc(queue->device, &request, queue, "allocation", &memory));
-    if (after || done)
+    if (UNLIKELY(queue->object.context->checking) && queue_is_in_order(queue))
+        status =
+            checked_enqueue_handover(queue, GPC_COMMAND_ALLOC, memory, request.size, after, done);
+    else if (after || done)
         status = enqueue_public(queue, command_empty(GPC_COMMAND_ALLOC), after, done);
     if (status == GPC_OK)
         *pointer = memory;
@@ -322,12 +325,16 @@ gpc_status gpc_enqueue_free(gpc_queue *queue, void *pointer, const gpc_wait_list
     TRY(refuse_recording(queue));
     gpc_context *context = queue->object.context;
     struct allocation *allocation;
-    if (after || done) {
+    if (after || done || UNLIKELY(context->checking)) {
+        uint64_t size = 0;
         if (pointer) {
             TRY(lock_to_free(context, pointer, &allocation));
+            size = allocation->size;
             pthread_mutex_unlock(&driver_block_of(allocation)->pool->lock);
         }
-        TRY(enqueue_public(queue, &(struct command){&type}, after, done));
+        TRY(context->checking
+                ? checked_enqueue_handover(queue, GPC_COMMAND_FREE, pointer, size, after, done)
+                : enqueue_public(queue, &(struct command){&type}, after, done));
     }
     if (!pointer)
         return GPC_OK;

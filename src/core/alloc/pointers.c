@@ -3,6 +3,9 @@
 #include "core/alloc/guard.h"
 #include "core/schedule/debug.h"
 
+#include <inttypes.h>
+#include <stdio.h>
+
 static bool identify(gpc_device *device, const void *pointer, gpc_pointer_info *info)
 {
     struct native_pointer found;
@@ -60,6 +63,28 @@ bool memory_identify_after_opening(gpc_context *context, const void *pointer,
             return true;
     }
     return false;
+}
+
+void memory_name_address(gpc_context *context, uint64_t address, char *text, size_t size)
+{
+    const void *pointer = (const void *)(uintptr_t)address; /* NOLINT(performance-no-int-to-ptr) */
+    struct driver_block *block = address_map_find(&context->memory->map, pointer, 1);
+    if (!block) {
+        snprintf(text, size, "the byte at %p, in an image, a variable or the host's memory",
+                 pointer);
+        return;
+    }
+    /* Unlike pool_lock_allocation(), this also finds one that has been freed and is still held. */
+    pthread_mutex_lock(&block->pool->lock);
+    const struct allocation *allocation =
+        (struct allocation *)slab_find(&block->slab, address - (uintptr_t)block->base);
+    if (allocation)
+        snprintf(text, size, "offset %" PRIu64 " of the %" PRIu64 "-byte %s allocation at %p",
+                 address - (uintptr_t)allocation->pointer, (uint64_t)allocation->size,
+                 memory_kind_name(block->pool->kind), (void *)allocation->pointer);
+    else
+        snprintf(text, size, "the byte at %p, which has been freed", pointer);
+    pthread_mutex_unlock(&block->pool->lock);
 }
 
 gpc_status memory_check_pointer(gpc_device *device, const void *pointer)

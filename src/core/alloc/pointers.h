@@ -18,6 +18,9 @@ bool memory_identify_elsewhere(const gpc_device *asker, const void *pointer,
 bool memory_identify_after_opening(gpc_context *context, const void *pointer,
                                    gpc_pointer_info *info);
 
+/* The `name_address` of the context's holder. */
+void memory_name_address(gpc_context *context, uint64_t address, char *text, size_t size);
+
 /* Refuses a known pointer that the device cannot reach. Called while `check_pointers` is set. */
 gpc_status memory_check_pointer(gpc_device *device, const void *pointer);
 

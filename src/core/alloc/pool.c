@@ -4,6 +4,7 @@
 #include "core/alloc/guard.h"
 #include "core/alloc/pending.h"
 #include "core/alloc/state.h"
+#include "core/schedule/checked.h"
 #include "core/schedule/debug.h"
 
 #include <inttypes.h>
@@ -99,6 +100,7 @@ void pool_give_back(struct pool *pool, struct allocation *allocation)
     struct driver_block *block = driver_block_of(allocation);
     pool->info.pending -= counted_size(allocation);
     list_remove(&allocation->reuse_link);
+    checked_forget(context_of(pool), allocation->pointer, allocation->size);
     if (UNLIKELY(block->dedicated)) {
         driver_block_doom(pool, block);
         driver_blocks_release_later(pool);

@@ -1,6 +1,7 @@
 #include "core/buffer/buffer.h"
 
 #include "core/alloc/alloc.h"
+#include "core/schedule/checked.h"
 #include "core/transfer/transfer.h"
 
 #include <inttypes.h>
@@ -208,7 +209,7 @@ gpc_status gpc_buffer_get_native(gpc_buffer *buffer, gpc_device *device, void **
     gpc_event *arrived;
     TRY(room_open_queue(device));
     TRY(buffers_enqueue(room_queue(device), &job, NULL, &arrived));
-    gpc_status status = event_wait(arrived);
+    gpc_status status = checked_reveal(arrived, event_wait(arrived));
     event_unref(arrived);
     if (status == GPC_OK)
         *pointer = use.pointer;

@@ -2,6 +2,7 @@
  * needs, is enqueued behind the commands that it conflicts with, and is written into their logs. */
 #include "core/buffer/migration.h"
 #include "core/buffer/placement.h"
+#include "core/schedule/checked.h"
 
 /* A command that is lowered to others may allocate scratch memory meanwhile. */
 static gpc_status enqueue_locked(const struct command *command, struct waits *waits, bool fenced,
@@ -12,6 +13,26 @@ static gpc_status enqueue_locked(const struct command *command, struct waits *wa
     pool_must_not_wait = true;
     gpc_status status = waits_enqueue(waits, command, fenced, done);
     pool_must_not_wait = false;
+    return status;
+}
+
+/* The same in a context that is checking, which has to know all that the command is declared to
+ * follow. `waits` has only what has yet to end. */
+static COLD gpc_status enqueue_checked(const struct command *command, struct placement *placement,
+                                       const gpc_wait_list *after, struct waits *waits,
+                                       gpc_event **done)
+{
+    struct history *history = &placement->device->object.context->checking->history;
+    struct implied_order implied = {0};
+    gpc_status status = checked_begin_implied(&implied, after);
+    placement_for_each (claim, placement)
+        if (status == GPC_OK)
+            status =
+                use_log_add(&claim->store->uses, history, claim->access.span,
+                            claim->access.kind != ACCESS_READ, &implied.follows, &implied.feeds);
+    if (status == GPC_OK)
+        status = enqueue_locked(command, waits, true, done);
+    checked_end_implied(&implied);
     return status;
 }
 
@@ -32,7 +53,9 @@ static gpc_status enqueue_placed(const struct buffer_job *job, struct placement 
         TRY(access_log_collect(&claim->store->log, &claim->access, waits));
         TRY(access_log_reserve(&claim->store->log, &claim->access));
     }
-    gpc_status status = enqueue_locked(job->command, waits, fenced, done);
+    gpc_status status = UNLIKELY(placement->device->object.context->checking)
+                            ? enqueue_checked(job->command, placement, after, waits, done)
+                            : enqueue_locked(job->command, waits, fenced, done);
     if (UNLIKELY(status != GPC_OK)) {
         placement_for_each (claim, placement)
             claim->store->has_strays = true;

@@ -20,6 +20,7 @@ gpc_status migration_enqueue(struct replica *to, struct replica *from, struct sp
     struct transfer copy = {.to = replica_endpoint(to, span.start, size),
                             .from = replica_endpoint(from, span.start, size),
                             .extent = {size, 1, 1}};
+    copy.to.is_private = copy.from.is_private = true;
     if (!replica_is_on_host(to))
         device = to->memory.owner;
     else if (!replica_is_on_host(from))

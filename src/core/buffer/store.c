@@ -102,6 +102,7 @@ gpc_status store_create(gpc_context *context, uint64_t size, const struct replic
     made->garbage = (struct garbage){.lifetime.made = epoch_current(context)};
     made->built_in.store = NULL;
     access_log_init(&made->log);
+    made->uses = (struct use_log){0};
     if (first) {
         /* The first replica of an empty log needs no allocation, so this cannot fail. */
         struct replica *replica;
@@ -141,6 +142,8 @@ static void destroy(struct garbage *garbage)
         remove_replica(store, replica);
     }
     access_log_clear(&store->log);
+    if (UNLIKELY(store->uses.count))
+        use_log_clear(&store->uses);
     free(store);
 }
 

@@ -3,6 +3,7 @@
 #define CORE_BUFFER_STORE_H
 
 #include "core/buffer/access_log.h"
+#include "core/order/use_log.h"
 
 /* Where a command wants a buffer's bytes. */
 enum site {
@@ -37,6 +38,7 @@ struct store {
     uint64_t evicting_from, wanted_on;
     bool has_strays; /* an enqueue failed, and may have left commands that are not in the log */
     struct access_log log;
+    struct use_log uses;     /* empty unless the context is checking */
     struct replica built_in; /* spares the first replica an allocation; free if it has no `store` */
 };
 

@@ -66,6 +66,7 @@ static void settle(struct endpoint *endpoint, const struct buffer_use *use)
     endpoint->block.pointer = use->pointer;
     endpoint->owner = use->owner;
     endpoint->kind = use->kind;
+    endpoint->is_private = !use->owner;
 }
 
 size_t transfer_list_uses(const struct command *command, struct buffer_use *uses)

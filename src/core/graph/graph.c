@@ -95,7 +95,9 @@ static void analyse(gpc_graph *graph)
         if (step->device != graph->only_device)
             graph->only_device = NULL;
     }
-    graph->may_run_in_sequence = graph->only_device && (is_chain || !has_host_work);
+    /* Checking must not see more order than was recorded. */
+    bool keeps_branches = has_host_work || graph_context(graph)->checking;
+    graph->may_run_in_sequence = graph->only_device && (is_chain || !keeps_branches);
 }
 
 static gpc_status finalize(gpc_graph *graph)

@@ -43,6 +43,7 @@ static gpc_status run_turn(const struct host_loop *host, const struct turn *turn
         return GPC_OK;
     }
     struct transfer copy = {.to.block = {word, sizeof *word, sizeof *word},
+                            .to.is_private = true,
                             .from = host->loop.word,
                             .extent = {sizeof *word, 1, 1}};
     copy_route(&copy, queue->device);

@@ -2,6 +2,7 @@
  * it behind the graph's last one. */
 #include "core/graph/loop.h"
 #include "core/graph/turn.h"
+#include "core/schedule/checked.h"
 #include "core/schedule/deferred.h"
 #include "core/transfer/transfer.h"
 
@@ -120,6 +121,21 @@ static gpc_status replay_after_last(const struct replay *replay, gpc_queue *queu
     return status;
 }
 
+/* A context that is checking has to know of these events even if they have ended. */
+static COLD gpc_status replay_checked(const struct replay *replay, gpc_queue *queue,
+                                      const gpc_wait_list *after, gpc_event **done)
+{
+    const gpc_event *last = replay->graph->last_replay;
+    struct implied_order implied = {0};
+    gpc_status status = checked_begin_implied(&implied, after);
+    if (status == GPC_OK && last)
+        status = pasts_add(&implied.follows, last->past);
+    if (status == GPC_OK)
+        status = replay_after_last(replay, queue, after, done);
+    checked_end_implied(&implied);
+    return status;
+}
+
 static gpc_status replay_locked(const struct replay *replay, gpc_queue *queue,
                                 const gpc_wait_list *after, gpc_event **done)
 {
@@ -130,7 +146,9 @@ static gpc_status replay_locked(const struct replay *replay, gpc_queue *queue,
         return enqueue_empty(queue, GPC_COMMAND_GRAPH, after, done);
 
     gpc_event *event = NULL;
-    gpc_status status = replay_after_last(replay, queue, after, &event);
+    gpc_status status = UNLIKELY(graph_context(graph)->checking)
+                            ? replay_checked(replay, queue, after, &event)
+                            : replay_after_last(replay, queue, after, &event);
     if (event) {
         event_unref(graph->last_replay);
         graph->last_replay = event;

@@ -192,12 +192,16 @@ static gpc_status resolve_own(gpc_queue *queue, gpc_image *image, const gpc_posi
     return GPC_OK;
 }
 
-/* The endpoint of an image over memory becomes that memory. */
+/* The endpoint of an image over memory becomes that memory. Any other image's gets its texels. */
 static gpc_status uncover_memory(struct endpoint *endpoint, const gpc_extent *bytes)
 {
     const struct endpoint given = *endpoint;
-    if (!given.image || !image_is_over_memory(given.image) || extent_is_empty(bytes))
+    if (!given.image || extent_is_empty(bytes))
         return GPC_OK;
+    if (!image_is_over_memory(given.image)) {
+        endpoint->block = image_texels(given.image, &given.origin);
+        return GPC_OK;
+    }
     *endpoint = (struct endpoint){0};
     return image_resolve_memory(given.image, &given.origin, bytes, endpoint);
 }

@@ -3,10 +3,26 @@
 #include "core/alloc/state.h"
 #include "core/image/over_memory.h"
 #include "core/image/texel.h"
+#include "core/schedule/checked.h"
+
+struct native_pitched image_texels(const gpc_image *image, const gpc_position *origin)
+{
+    const struct memory_slots *slots = &image->device->backend->memory;
+    return slots->image_texels ? slots->image_texels(image->native, origin)
+                               : (struct native_pitched){0};
+}
+
+void image_forget_commands(const gpc_image *image)
+{
+    struct native_pitched texels = image_texels(image, &(gpc_position){0});
+    checked_forget(image->object.context, texels.pointer, texels.slice_pitch * image->desc.depth);
+}
 
 static void destroy(struct object *object)
 {
     gpc_image *image = (gpc_image *)object;
+    if (image->native && object->garbage.bytes) /* it has storage of its own */
+        image_forget_commands(image);
     if (image->native)
         image->device->backend->memory.image_destroy(image->device->native, image->native);
     object_unref(image->spare_view);

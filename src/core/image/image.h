@@ -30,6 +30,12 @@ static inline gpc_extent image_bytes(const gpc_image *image)
     return (gpc_extent){(uint64_t)desc->width * desc->texel_size, desc->height, desc->depth};
 }
 
+/* Of an image with storage of its own. The pointer is NULL unless the backend tells it. */
+struct native_pitched image_texels(const gpc_image *image, const gpc_position *origin);
+
+/* As checked_forget(), for such an image. */
+void image_forget_commands(const gpc_image *image);
+
 /* As OpenCL C names it. */
 const char *image_shape_name(enum image_shape shape);
 

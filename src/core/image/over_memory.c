@@ -110,6 +110,8 @@ gpc_status image_take_copy(gpc_image *image, gpc_queue *queue, gpc_image **copy)
     gpc_event *use = spare ? spare->last_use : NULL;
     /* Waiting for another queue's use would tie together work that the application did not. */
     if (spare && (!use || queue_orders(queue, use) || event_poll(use) == GPC_OK)) {
+        if (use && event_has_ended(use))
+            image_forget_commands(spare);
         *copy = spare;
         return GPC_OK;
     }

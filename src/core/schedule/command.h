@@ -8,6 +8,8 @@
 
 #include "core/schedule/context.h"
 
+struct footprint;
+
 struct command {
     const struct command_type *type;
 };
@@ -92,6 +94,8 @@ struct command_type {
     uint32_t (*traits)(const struct command *command);
     /* Optional. Visits each value that may point into an allocation. */
     void (*visit_pointers)(const struct command *command, pointer_visitor *visit, void *state);
+    /* Optional. Adds the application's bytes that a copy or fill touches: see checked.h. */
+    gpc_status (*add_footprint)(const struct command *command, struct footprint *footprint);
     /* Optional. A name for traces and DOT files, which lasts as long as the command. */
     const char *(*label)(const struct command *command);
 };

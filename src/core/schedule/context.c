@@ -1,6 +1,7 @@
 #include "core/schedule/context.h"
 
 #include "base/log.h"
+#include "core/schedule/checked.h"
 #include "core/schedule/debug.h"
 #include "core/schedule/relay.h"
 #include "core/schedule/trace.h"
@@ -58,6 +59,7 @@ static void destroy(gpc_context *context)
     garbage_collect_now(context);
     watcher_destroy(context);
     workers_destroy(context);
+    checking_destroy(context);
     for (uint32_t i = context->device_count; i-- > 0;) {
         relay_destroy_rings(context->devices[i]);
         device_destroy(context->devices[i]);

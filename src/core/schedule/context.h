@@ -21,6 +21,8 @@ struct memory_holder {
     void (*release)(struct allocation *allocation, bool for_graph);
     /* Whether the pointer is in the context's pinned, registered or shared memory. */
     bool (*is_shared_with_host)(gpc_context *context, const void *pointer);
+    /* For a report: "byte 8 of ...". */
+    void (*name_address)(gpc_context *context, uint64_t address, char *text, size_t size);
 };
 
 /* Gathers a burst of launches, and sends them as one native graph: see graph/batch.h. The first
@@ -55,6 +57,7 @@ struct gpc_context {
     void (*destroy_parts)(gpc_context *context);
     struct memory_holder holder;
 
+    struct checking *checking; /* NULL unless it has the checking device */
     struct workers *workers;
     struct watcher *watcher;
     struct epoch_state epoch;

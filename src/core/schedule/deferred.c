@@ -1,5 +1,6 @@
 #include "core/schedule/deferred.h"
 
+#include "core/schedule/checked.h"
 #include "core/schedule/submit.h"
 #include "core/schedule/trace.h"
 #include "core/schedule/watcher.h"
@@ -21,7 +22,8 @@ struct node {
     gpc_event *event;
     struct command *command;
     struct failure *failure;
-    bool on_host; /* what it follows must have ended, not just be submitted */
+    struct declared *declared; /* NULL unless the context is checking */
+    bool on_host;              /* what it follows must have ended, not just be submitted */
     bool is_keeper;
     struct keeper keeper; /* under the context's garbage.lock */
     /* While it is the first that waits for its queue to catch up. The event is referenced. */
@@ -29,6 +31,8 @@ struct node {
     struct edge checkpoint_edge;
 
     uint64_t epoch; /* at its enqueue */
+    /* If a worker runs it and it may be waiting for the host: when it counts as stalled. Else 0. */
+    _Atomic uint64_t stalls_ns;
 
     /* These are under event_lock. */
     size_t waiting;
@@ -104,6 +108,8 @@ static void free_node(struct node *node)
 {
     for (size_t i = 0; i < node->after.count; i++)
         event_unref(node->after.events[i]);
+    if (node->declared)
+        checked_end(node->event->object.context, node->declared);
     command_free(node->command);
     failure_unref(node->failure);
     event_unref(node->event);
@@ -161,6 +167,9 @@ static void end_on_host(struct node *node)
         if (!event->times.started)
             event->times.submitted = event->times.started = event->times.ended;
     }
+    if (node->declared)
+        checked_end(event->object.context, node->declared);
+    node->declared = NULL;
     pthread_mutex_lock(&event->queue->lock);
     leave(node, EVENT_ENDED);
 }
@@ -258,29 +267,46 @@ static void submit_node(struct node *node)
     fail_in_turn(node);
 }
 
+/* The context's `checking` if it counts the node as work, or NULL. */
+static struct checking *counter_of(const struct node *node)
+{
+    return node->event->kind == GPC_COMMAND_HOST_TASK ? NULL
+                                                      : node->event->object.context->checking;
+}
+
 static void run_on_worker(struct job *job)
 {
     struct node *node = CONTAINER_OF(job, struct node, job);
     gpc_event *event = node->event;
-    if (!node->command->type->run) {
+    if (!node->command->type->run && !node->declared) {
         submit_node(node);
         return;
     }
     if (event->queue->timed)
         event->times.started = clock_now();
     event->track = trace_thread();
+    if (command_traits(node->command) & WORK_TALKS_TO_HOST)
+        node->stalls_ns = clock_now() + TALKING_STALL_NS;
     running = node;
-    gpc_status status = node->command->type->run(node->command, event->device);
+    gpc_status status = node->declared ? checked_run(node->declared, node->command, event->device)
+                                       : node->command->type->run(node->command, event->device);
     running = NULL;
     if (status != GPC_OK)
         node->failure = capture(node, status);
+    /* What follows it is at work before it stops counting. */
+    struct checking *counter = counter_of(node);
     end_on_host(node);
+    if (counter) {
+        counter->worked++;
+        counter->working--;
+    }
 }
 
 /* A submission that blocks is short only on a stream that is sure to be idle. */
 static bool needs_worker(const gpc_queue *queue, const struct command_type *type)
 {
-    return type->run || ((type->flags & COMMAND_NEEDS_IDLE) && !queue_is_in_order(queue));
+    return type->run || queue->object.context->checking ||
+           ((type->flags & COMMAND_NEEDS_IDLE) && !queue_is_in_order(queue));
 }
 
 static void hand_to_worker(struct node *node)
@@ -290,6 +316,8 @@ static void hand_to_worker(struct node *node)
         event->times.submitted = clock_now();
     /* No observer cares, and only this thread changes the state. */
     atomic_store(&event->state, EVENT_RUNNING);
+    if (counter_of(node))
+        counter_of(node)->working++;
     node->job.run = run_on_worker;
     workers_post(event->object.context, &node->job);
 }
@@ -325,7 +353,8 @@ static void resolve(struct job *job)
 }
 
 static gpc_status create_node(gpc_queue *queue, const struct command *command,
-                              const gpc_wait_list *after, struct node **made)
+                              const gpc_wait_list *after, const gpc_wait_list *given,
+                              struct node **made)
 {
     gpc_context *context = queue->object.context;
     const struct command_type *type = command->type;
@@ -338,6 +367,8 @@ static gpc_status create_node(gpc_queue *queue, const struct command *command,
         return error_no_memory();
     /* The command comes last, because dropping it needs the queue unlocked. */
     gpc_status status = event_create(context, queue, type->kind, &node->event);
+    if (status == GPC_OK && context->checking)
+        status = checked_declare(queue, type->flags, given, &node->declared);
     if (status == GPC_OK)
         status = command_copy(context, command, HOLD_UNTIL_RUN, &node->command);
     if (status != GPC_OK) {
@@ -350,7 +381,9 @@ static gpc_status create_node(gpc_queue *queue, const struct command *command,
         producers[i] = event_ref(after->events[i]);
     node->after = (gpc_wait_list){producers, after->count};
     node->job.run = resolve;
-    node->on_host = type->run || (type->flags & COMMAND_NEEDS_IDLE);
+    node->on_host = type->run || (type->flags & COMMAND_NEEDS_IDLE) || node->declared;
+    if (node->declared)
+        checked_commit(queue, type->flags, node->declared, node->event);
     *made = node;
     return GPC_OK;
 }
@@ -378,12 +411,13 @@ gpc_status deferred_check_room(const gpc_context *context, size_t count)
 }
 
 gpc_status deferred_add(gpc_queue *queue, const struct command *command, const gpc_wait_list *after,
-                        struct failure *failure, struct list *jobs, gpc_event **done)
+                        const gpc_wait_list *given, struct failure *failure, struct list *jobs,
+                        gpc_event **done)
 {
     gpc_context *context = queue->object.context;
     TRY(deferred_check_room(context, 1));
     struct node *node;
-    TRY(create_node(queue, command, after, &node));
+    TRY(create_node(queue, command, after, given, &node));
     node->failure = failure_ref(failure);
     node->ticket = queue->tickets++;
     node->epoch = epoch_current(context);
@@ -524,8 +558,10 @@ bool deferred_work_goes_on(gpc_context *context, uint64_t epoch)
     bool goes_on = false;
     pthread_mutex_lock(&context->event_lock);
     const struct list *head = &context->garbage.going_on;
-    for (struct list *link = head->next; link != head && !goes_on; link = link->next)
-        goes_on = CONTAINER_OF(link, struct node, going_link)->epoch <= epoch;
+    for (struct list *link = head->next; link != head && !goes_on; link = link->next) {
+        const struct node *node = CONTAINER_OF(link, struct node, going_link);
+        goes_on = node->epoch <= epoch && (!node->stalls_ns || clock_now() < node->stalls_ns);
+    }
     pthread_mutex_unlock(&context->event_lock);
     return goes_on;
 }

@@ -16,9 +16,11 @@ gpc_status deferred_check_room(const gpc_context *context, size_t count);
 /* These take a locked queue. */
 
 /* Keeps a copy of the command until all of `after` lets it go on. With a `failure`, that is how it
- * ends. If it can go on at once it is put on `jobs`. `done` receives a library reference. */
+ * ends. If it can go on at once it is put on `jobs`. `done` receives a library reference. `given`
+ * is its wait list with the events that have ended still in it, or NULL. */
 gpc_status deferred_add(gpc_queue *queue, const struct command *command, const gpc_wait_list *after,
-                        struct failure *failure, struct list *jobs, gpc_event **done);
+                        const gpc_wait_list *given, struct failure *failure, struct list *jobs,
+                        gpc_event **done);
 
 /* Gives `add` the events of deferred commands that between them follow all of the queue's. */
 gpc_status deferred_cover(gpc_queue *queue, gpc_status (*add)(void *state, gpc_event *event),

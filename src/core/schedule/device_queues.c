@@ -1,6 +1,7 @@
 #include "core/schedule/device_queues.h"
 
 #include "base/array.h"
+#include "core/schedule/checked.h"
 #include "core/schedule/deferred.h"
 
 /* Calls `visit` on each queue that the application holds, with the queue locked, up to the first
@@ -61,6 +62,8 @@ gpc_status gpc_device_finish(gpc_device *device)
         for (gpc_event *event;
              device_is_within(part, device) && (event = deferred_oldest(part, epoch));)
             TRY(event_wait_while_deferred(event, API_CANCELLABLE));
+        if (context->checking && device_is_within(part, device))
+            checked_tell_host(context, &context->checking->ended[i]);
     }
     epoch_settle_device(device, API_CANCELLABLE);
     garbage_collect(context);

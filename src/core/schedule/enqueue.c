@@ -1,5 +1,6 @@
 /* The one place that decides whether a command is submitted, deferred or recorded. */
 #include "base/array.h"
+#include "core/schedule/checked.h"
 #include "core/schedule/deferred.h"
 #include "core/schedule/relay.h"
 #include "core/schedule/submit.h"
@@ -8,6 +9,7 @@
 /* What a command follows, less what is known to be complete. Each event is referenced. */
 struct producers {
     ARRAY(gpc_event *) events;
+    const gpc_wait_list *given; /* the whole of its wait list, or NULL */
 };
 
 static gpc_wait_list list_of(const struct producers *producers)
@@ -100,7 +102,8 @@ static gpc_status submit_or_defer(gpc_queue *queue, const struct command *comman
     struct lane *lane = NULL;
     struct relayed_copy relayed;
     const struct command *admitted = NULL;
-    if (!failure && command->type->submit && can_be_followed(queue, &after)) {
+    if (!failure && command->type->submit && !queue->object.context->checking &&
+        can_be_followed(queue, &after)) {
         TRY(lane_choose(queue, flags, &after, &lane));
         admitted = admit(queue, lane, command, &after, &relayed);
     }
@@ -115,7 +118,7 @@ static gpc_status submit_or_defer(gpc_queue *queue, const struct command *comman
         if (in_order && !queue->gate)
             TRY(add_submitted_work(queue, producers));
         after = list_of(producers);
-        TRY(deferred_add(queue, command, &after, failure, jobs, event));
+        TRY(deferred_add(queue, command, &after, producers->given, failure, jobs, event));
     }
     if (gates) {
         event_unref(queue->gate);
@@ -130,7 +133,7 @@ static gpc_status enqueue_locked(gpc_queue *queue, const struct command *command
     TRY(failure_raise(queue->device->lost));
 
     gpc_event *first_few[LANE_LIMIT + 10];
-    struct producers producers = {ARRAY_IN(first_few)};
+    struct producers producers = {ARRAY_IN(first_few), after};
     gpc_event *event = NULL;
     gpc_status status = find_producers(queue, command->type->flags, after, &producers);
     if (status == GPC_OK)
@@ -146,7 +149,8 @@ static gpc_status enqueue_locked(gpc_queue *queue, const struct command *command
         *done = event;
     else
         event_unref(event);
-    queue->direct = !queue->gate && !queue->blocked && !queue->trace_id && !queue->recording;
+    queue->direct = !queue->gate && !queue->blocked && !queue->trace_id && !queue->recording &&
+                    !queue->object.context->checking;
     queue_update_quick(queue);
     return GPC_OK;
 }
@@ -262,6 +266,8 @@ gpc_status enqueue_public(gpc_queue *queue, const struct command *command,
     if (after)
         TRY(event_check_list(after, queue->object.context));
     queue_throttle(queue);
+    if (UNLIKELY(queue->object.context->checking))
+        checked_begin_call(queue);
     if (!done)
         return enqueue(queue, command, after, NULL);
     gpc_event *event;

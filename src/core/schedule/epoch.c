@@ -10,7 +10,6 @@
  * very thread that waits for it. So a queue counts as stalled after this long, or sooner if it has
  * a kernel that looks as if it talks to the host. */
 #define STALL_NS UINT64_C(10000000000)
-#define TALKING_STALL_NS UINT64_C(2000000000)
 #define HOPELESS_NS UINT64_C(120000000000)
 
 /* A device that cannot be asked, this many times in a row, is as good as lost. */

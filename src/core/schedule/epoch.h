@@ -14,6 +14,9 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
+/* Work that may be waiting for the host counts as stalled after this long. */
+#define TALKING_STALL_NS UINT64_C(2000000000)
+
 struct epoch_state {
     _Atomic uint64_t current, passed;
     atomic_uint busy_queues; /* with submitted work that is not known to have ended */

@@ -2,6 +2,7 @@
 #include "core/schedule/event.h"
 
 #include "base/clock.h"
+#include "core/schedule/checked.h"
 #include "core/schedule/debug.h"
 #include "core/schedule/queue.h"
 #include "core/schedule/relay.h"
@@ -44,6 +45,7 @@ static void destroy_event(struct object *object)
     if (!event->queue)
         free(event->timeline);
     failure_unref(event->failure);
+    past_unref(event->past);
     event_unref(event->first);
     object_unref(event->queue);
 }
@@ -105,6 +107,7 @@ void event_free_spares(gpc_queue *queue)
     for (gpc_event *event; (event = take_spare(queue, 0));) {
         if (event->fence)
             queue->device->backend->fence.destroy(event->fence);
+        past_unref(event->past);
         free(event);
     }
 }
@@ -210,6 +213,8 @@ bool event_complete(gpc_event *event, struct failure *failure)
     if (ends) {
         if (event->completed_by_user)
             context->open_user_events--;
+        if (event->completed_by_user && event->past)
+            history_ask_host(&context->checking->history, event->past);
         event->failure = failure;
         event_change(event, EVENT_ENDED, &jobs);
     }
@@ -265,6 +270,11 @@ gpc_status gpc_event_create(gpc_context *context, gpc_event **event)
     REQUIRE_OUTPUT(event);
     TRY(object_check(context, &context_type));
     TRY(event_create(context, NULL, GPC_COMMAND_USER, event));
+    if (context->checking && !((*event)->past = past_create())) {
+        event_unref(*event);
+        *event = NULL;
+        return GPC_ERROR_OUT_OF_HOST_MEMORY;
+    }
     (*event)->completed_by_user = true;
     context->open_user_events++;
     object_publish(*event);
@@ -352,7 +362,7 @@ gpc_status gpc_event_query(gpc_event *event, gpc_event_info *info)
     TRY(object_check(event, &event_type));
     enum event_state state = event_state(event);
     gpc_event_info whole = {.command = event->kind, .queue = event->queue};
-    whole.status = event_poll(event);
+    whole.status = checked_reveal(event, event_poll(event));
     whole.state = public_state(state, whole.status);
     if (whole.status == GPC_OK && event->queue && (event->queue->flags & GPC_QUEUE_PROFILING))
         TRY(describe_times(event, &whole));

@@ -80,6 +80,7 @@ struct gpc_event {
     struct event_times times; /* `started` and `ended` are in the fence, if it has a timeline */
     gpc_event *first;         /* referenced; see event_starts_with() */
     _Atomic(struct native_fence *) exported;
+    struct past *past; /* referenced, or NULL; see checked.h */
     uint64_t track;    /* in the trace */
     uint64_t graph_id; /* with `sequence` as its step, if RECORDED */
 };

@@ -1,4 +1,5 @@
 /* Being told that an event has ended: by a job, a callback or a file descriptor. */
+#include "core/schedule/checked.h"
 #include "core/schedule/watcher.h"
 
 #include <errno.h>
@@ -50,7 +51,8 @@ struct callback {
 static void run_callback(struct job *job)
 {
     struct callback *callback = CONTAINER_OF(job, struct callback, then.job);
-    gpc_status status = failure_raise(event_failure(callback->event));
+    gpc_status status =
+        checked_reveal(callback->event, failure_raise(event_failure(callback->event)));
     callback->function(callback->event, status, callback->user);
     event_unref(callback->event);
     free(callback);
@@ -89,6 +91,7 @@ static bool make_readable(struct observer *observer, gpc_event *event, struct li
     struct descriptor *descriptor = CONTAINER_OF(observer, struct descriptor, observer);
     if (!event_has_ended(event))
         return false;
+    checked_reveal(event, GPC_OK);
     eventfd_write(descriptor->fd, 1);
     close(descriptor->fd);
     free(descriptor);

@@ -1,5 +1,6 @@
 /* Finding out that events have ended, by asking or by blocking. */
 #include "base/clock.h"
+#include "core/schedule/checked.h"
 #include "core/schedule/deferred.h"
 #include "core/schedule/watcher.h"
 
@@ -222,14 +223,14 @@ gpc_status gpc_event_poll(gpc_event *event)
 {
     API_ENTER();
     TRY(object_check(event, &event_type));
-    return event_poll(event);
+    return checked_reveal(event, event_poll(event));
 }
 
 gpc_status gpc_event_wait(gpc_event *event)
 {
     API_ENTER();
     TRY(object_check(event, &event_type));
-    return wait_for_one(event, API_CANCELLABLE);
+    return checked_reveal(event, wait_for_one(event, API_CANCELLABLE));
 }
 
 gpc_status gpc_event_wait_all(const gpc_wait_list *list, uint64_t timeout_ns)
@@ -245,6 +246,7 @@ gpc_status gpc_event_wait_all(const gpc_wait_list *list, uint64_t timeout_ns)
                                 ? wait_for_one(list->events[i], API_CANCELLABLE)
                                 : wait_for_any(&(gpc_wait_list){&list->events[i], 1}, deadline,
                                                API_CANCELLABLE, &only);
+        checked_reveal(list->events[i], status);
         const struct failure *failure = event_failure(list->events[i]);
         if (status != GPC_OK && (!failure || failure->status != status))
             return status;
@@ -262,7 +264,9 @@ gpc_status gpc_event_wait_any(const gpc_wait_list *list, uint64_t timeout_ns, si
     TRY(check_awaited(list));
     size_t found;
     gpc_status status = wait_for_any(list, deadline_after(timeout_ns), API_CANCELLABLE, &found);
-    if (index && found < list->count)
+    if (found == list->count)
+        return status;
+    if (index)
         *index = found;
-    return status;
+    return checked_reveal(list->events[found], status);
 }

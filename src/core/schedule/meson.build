@@ -1,5 +1,6 @@
 sources += files(
   'api.c',
+  'checked.c',
   'command.c',
   'context.c',
   'control.c',

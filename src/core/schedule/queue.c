@@ -1,5 +1,6 @@
 #include "core/schedule/queue.h"
 
+#include "core/schedule/checked.h"
 #include "core/schedule/deferred.h"
 #include "core/schedule/relay.h"
 #include "core/schedule/trace.h"
@@ -18,6 +19,7 @@ static void destroy_queue(struct object *object)
     event_free_spares(queue);
     for (struct lane *lane = queue->lanes; lane < queue->lanes + LANE_LIMIT; lane++)
         lane_close(queue, lane);
+    checked_clear_queue(queue);
     failure_unref(queue->failure);
     pthread_mutex_destroy(&queue->lock);
 }
@@ -147,6 +149,8 @@ gpc_queue *queue_publish(gpc_queue *queue, struct priority priority)
 {
     gpc_context *context = queue->object.context;
     queue->priority = priority;
+    if (context->checking)
+        queue->order.number = ++context->checking->queue_count;
     object_publish(queue);
     pthread_mutex_lock(&context->lock);
     list_append(&context->queues, &queue->listing);
@@ -280,6 +284,7 @@ static gpc_status finish_locked(gpc_queue *queue, bool cancellable)
 {
     TRY(check_not_recording(queue));
     TRY(wait_for_deferred(queue, cancellable));
+    checked_tell_host(queue->object.context, queue->order.ended);
     TRY(visit_lanes(queue, lane_finish));
     gpc_status status = failure_raise(queue->failure);
     failure_unref(queue->failure);
@@ -293,6 +298,7 @@ static gpc_status poll_locked(gpc_queue *queue)
     TRY(check_not_recording(queue));
     if (!list_is_empty(&queue->deferred))
         return GPC_PENDING;
+    checked_tell_host(queue->object.context, queue->order.ended);
     TRY(visit_lanes(queue, lane_poll));
     return failure_raise(queue->failure);
 }

@@ -33,6 +33,15 @@ struct priority {
     int32_t native;
 };
 
+/* What checked.c knows of a queue. The pasts are referenced or NULL, and under the queue's lock. */
+struct queue_order {
+    uint64_t number; /* among the application's queues */
+    _Atomic uint64_t call_count;
+    struct past *gate;     /* later commands follow it */
+    struct past *unjoined; /* of an out-of-order one: what its next marker follows */
+    struct past *ended;    /* all its commands that have */
+};
+
 struct gpc_queue {
     struct object object;
     gpc_device *device; /* open */
@@ -43,13 +52,14 @@ struct gpc_queue {
     uint32_t trace_id; /* 0 unless there is a trace */
     atomic_uint named_tracks;
     struct queue_progress progress;
+    struct queue_order order;
 
     /* Events that wait for reuse, with their fences. Any thread pushes onto `returned`. */
     _Atomic(gpc_event *) returned;
     atomic_uint returned_count; /* roughly */
 
     pthread_mutex_t lock; /* guards the rest */
-    bool direct;          /* no gate, failure, trace or recording: see find_direct_lane() */
+    bool direct;          /* no gate, failure, trace, recording or checking: see submit.h */
     bool quick;           /* see queue_update_quick() */
     bool busy;            /* counted in epoch.busy_queues */
     bool listed;          /* in epoch.queues */

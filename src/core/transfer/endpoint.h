@@ -12,7 +12,9 @@ struct endpoint {
     /* The block is in this buffer. Its pointer and owner are set when the command is lowered. */
     gpc_buffer *buffer;
     uint64_t offset;
-    /* Instead of all the above. */
+    bool is_private; /* the library alone orders its uses, so it is in no footprint */
+    /* Instead of all the above, though `block` has its texels if the backend tells where they are.
+     */
     gpc_image *image;
     gpc_position origin;
 };

@@ -1,5 +1,6 @@
 #include "core/transfer/plain_copy.h"
 
+#include "base/footprint.h"
 #include "core/transfer/transfer.h"
 
 static gpc_status submit(const struct command *command, gpc_device *device,
@@ -15,6 +16,13 @@ static void visit_pointers(const struct command *command, pointer_visitor *visit
     visit(state, ((const struct plain_copy *)command)->from);
 }
 
+static gpc_status add_footprint(const struct command *command, struct footprint *footprint)
+{
+    const struct plain_copy *copy = (const struct plain_copy *)command;
+    TRY(footprint_add(footprint, TOUCH_READ, NULL, (uintptr_t)copy->from, copy->bytes));
+    return footprint_add(footprint, TOUCH_WRITE, NULL, (uintptr_t)copy->to, copy->bytes);
+}
+
 static uint32_t download_traits(const struct command *command)
 {
     (void)command;
@@ -25,7 +33,8 @@ static uint32_t download_traits(const struct command *command)
 #define PLAIN_COPY(command_flags, command_traits)                                                  \
     {                                                                                              \
         .kind = GPC_COMMAND_COPY, .flags = (command_flags), .size = sizeof(struct plain_copy),     \
-        .submit = submit, .traits = (command_traits), .visit_pointers = visit_pointers             \
+        .submit = submit, .traits = (command_traits), .visit_pointers = visit_pointers,            \
+        .add_footprint = add_footprint                                                             \
     }
 
 static bool holds(struct driver_block *block, const gpc_device *device, const char *pointer,

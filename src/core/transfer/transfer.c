@@ -1,5 +1,7 @@
 #include "core/transfer/transfer.h"
 
+#include "base/footprint.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -46,4 +48,25 @@ void transfer_visit_pointers(const struct command *command, pointer_visitor *vis
         visit(state, transfer->to.block.pointer);
     if (transfer->from.owner)
         visit(state, transfer->from.block.pointer);
+}
+
+static gpc_status add_rows(struct footprint *footprint, enum touch_kind kind,
+                           const struct endpoint *endpoint, const gpc_extent *extent)
+{
+    if (endpoint->is_private || !endpoint->block.pointer)
+        return GPC_OK;
+    for (gpc_position row = {0}; row.z < extent->depth; row.z++)
+        for (row.y = 0; row.y < extent->height; row.y++)
+            TRY(footprint_add(footprint, kind, NULL,
+                              (uintptr_t)block_at(&endpoint->block, row).pointer, extent->width));
+    return GPC_OK;
+}
+
+/* The `from` of a fill is the library's own seed, if anything. */
+gpc_status transfer_add_footprint(const struct command *command, struct footprint *footprint)
+{
+    const struct transfer *transfer = transfer_of(command);
+    if (!transfer->pattern)
+        TRY(add_rows(footprint, TOUCH_READ, &transfer->from, &transfer->extent));
+    return add_rows(footprint, TOUCH_WRITE, &transfer->to, &transfer->extent);
 }

@@ -27,7 +27,8 @@ struct transfer {
     {                                                                                              \
         .kind = (command_kind), .size = sizeof(struct transfer), .keep = transfer_keep,            \
         .drop = transfer_drop, .traits = transfer_traits,                                          \
-        .visit_pointers = transfer_visit_pointers, __VA_ARGS__                                     \
+        .visit_pointers = transfer_visit_pointers, .add_footprint = transfer_add_footprint,        \
+        __VA_ARGS__                                                                                \
     }
 
 static inline const struct transfer *transfer_of(const struct command *command)
@@ -39,6 +40,7 @@ gpc_status transfer_keep(struct command *copy);
 void transfer_drop(struct command *copy);
 uint32_t transfer_traits(const struct command *command);
 void transfer_visit_pointers(const struct command *command, pointer_visitor *visit, void *state);
+gpc_status transfer_add_footprint(const struct command *command, struct footprint *footprint);
 
 /* The first step of a public function. */
 static inline gpc_status transfer_begin(gpc_queue *queue, gpc_event **done)

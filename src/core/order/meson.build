@@ -1,0 +1,5 @@
+sources += files(
+  'history.c',
+  'past.c',
+  'use_log.c',
+)
