@@ -50,7 +50,7 @@ typedef struct gpc_overwrite_ {
 #define GPC_LOCAL(bytes) (gpc_local_{static_cast<size_t>(bytes)})
 #define GPC_READ(buffer) (gpc_read_{buffer})
 #define GPC_OVERWRITE(buffer) (gpc_overwrite_{buffer})
-#define GPC_ARGS(...) (gpc_args_{__VA_ARGS__}.address())
+#define GPC_ARGS(...) (gpc_address_(gpc_args_{__VA_ARGS__})->address())
 
 extern "C++" {
 #include <tuple>
@@ -82,7 +82,7 @@ template <typename... T> struct gpc_args_ {
 
     const gpc_arg_list *address()
     {
-        list.args = args;
+        list = {args, 0};
         std::apply(
             [&](const T &...value) {
                 ((args[list.count++] = gpc_arg{gpc_kind_<T>(), sizeof(T), &value}), ...);

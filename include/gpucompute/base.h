@@ -12,7 +12,10 @@
  *
  * Descriptors (`_desc`) and query results (`_info`) begin with their own size, which the macro of
  * the same name in capitals fills in. In a descriptor zero is the default of every field, a NULL
- * descriptor is all defaults, and a tail unknown to this version must be zero. */
+ * descriptor is all defaults, and a tail unknown to this version must be zero.
+ *
+ * What a macro builds, such as a descriptor or the range behind GPC_RANGE, is valid until the end
+ * of the enclosing block, in C++ as in C. */
 #ifndef GPUCOMPUTE_BASE_H
 #define GPUCOMPUTE_BASE_H
 
@@ -27,16 +30,12 @@
     (GPC_VERSION_MAJOR > (major) || (GPC_VERSION_MAJOR == (major) && GPC_VERSION_MINOR >= (minor)))
 
 #ifdef __cplusplus
+#include <gpucompute/cxx/literal.hpp>
 /* Or g++ -Wextra would warn of each field that a descriptor leaves at its default. */
 #pragma GCC system_header
 #define GPC_API extern "C" __attribute__((visibility("default")))
 #define GPC_SIZED_(type, ...)                                                                      \
     (*gpc_address_(__extension__ type{.struct_size = sizeof(type), __VA_ARGS__}))
-/* What C gets from a compound literal, until the end of the full expression. */
-extern "C++" template <typename T> inline T *gpc_address_(T &&temporary)
-{
-    return &temporary;
-}
 #else
 #define GPC_API extern __attribute__((visibility("default")))
 #define GPC_SIZED_(type, ...) ((type){.struct_size = sizeof(type), __VA_ARGS__})

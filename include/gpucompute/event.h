@@ -13,11 +13,23 @@ typedef struct gpc_wait_list {
 
 /* GPC_AFTER(a, b) is a pointer to a wait list, to use as an argument. */
 #ifdef __cplusplus
-extern "C++" template <size_t N> inline gpc_wait_list gpc_after_(gpc_event *const (&events)[N])
+extern "C++" template <size_t N> struct gpc_after_ {
+    gpc_event *events[N];
+    gpc_wait_list list;
+
+    gpc_wait_list *address()
+    {
+        return &(list = {events, N});
+    }
+};
+extern "C++" template <size_t N> inline gpc_after_<N> gpc_events_(gpc_event *const (&events)[N])
 {
-    return {events, N};
+    gpc_after_<N> after = {};
+    for (size_t i = 0; i < N; i++)
+        after.events[i] = events[i];
+    return after;
 }
-#define GPC_AFTER(...) gpc_address_(gpc_after_({__VA_ARGS__}))
+#define GPC_AFTER(...) (gpc_address_(gpc_events_({__VA_ARGS__}))->address())
 #else
 #define GPC_AFTER(...)                                                                             \
     (&(const gpc_wait_list){(gpc_event *const[]){__VA_ARGS__},                                     \

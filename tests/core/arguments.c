@@ -120,6 +120,33 @@ static void a_descriptor_macro_sets_the_size_and_zeroes_the_rest(void **state)
     assert_int_equal(desc.priority, GPC_PRIORITY_HIGH);
 }
 
+/* Each level keeps its own values while the levels below it use the same macros. */
+static void keep_values_and_descend(uint32_t level)
+{
+    gpc_event *event = (gpc_event *)(uintptr_t)level;
+    const gpc_range *range = GPC_RANGE(level), *square = GPC_RANGE(level + 1, level + 2);
+    const gpc_arg_list *args = GPC_ARGS(level, 2.5);
+    const gpc_wait_list *after = GPC_AFTER(NULL, event);
+    const gpc_buffer_desc *desc = &GPC_BUFFER_DESC(.size = level);
+    const gpc_array *array = GPC_ARRAY((void *)event, "int");
+    if (level)
+        keep_values_and_descend(level - 1);
+    assert_int_equal(range->size[0], level);
+    assert_int_equal(square->size[1], level + 2);
+    assert_int_equal(args->count, 2);
+    assert_int_equal(*(const uint32_t *)args->args[0].value, level);
+    assert_true(*(const double *)args->args[1].value == 2.5);
+    assert_int_equal(after->count, 2);
+    assert_ptr_equal(after->events[1], event);
+    assert_int_equal(desc->size, level);
+    assert_ptr_equal(array->pointer, event);
+}
+
+static void what_a_macro_builds_lasts_until_the_end_of_its_block(void **state)
+{
+    keep_values_and_descend(20);
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -129,6 +156,7 @@ int main(int argc, char **argv)
         TEST(none_to_thirty_two_arguments_work),
         TEST(each_operand_is_evaluated_once),
         TEST(a_descriptor_macro_sets_the_size_and_zeroes_the_rest),
+        TEST(what_a_macro_builds_lasts_until_the_end_of_its_block),
     };
     return RUN_TESTS(tests, argc, argv);
 }
