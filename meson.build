@@ -18,6 +18,7 @@ libdl = cc.find_library('dl', required: false)
 libm = cc.find_library('m', required: false)
 
 subdir('include')
+subdir('bindings')
 subdir('src')
 if not meson.is_subproject()
   subdir('icd')

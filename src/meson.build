@@ -41,6 +41,7 @@ version_script = meson.current_source_dir() / 'gpucompute.map'
 shared_gpucompute = shared_library(
   'gpucompute',
   dependencies: system_deps,
+  include_directories: public_includes, # for the .pc file of a build that is not installed
   install: true,
   link_args: ['-Wl,--version-script=' + version_script, '-Wl,-z,nodelete'],
   link_depends: version_script,
@@ -64,11 +65,14 @@ static_gpucompute = static_library('gpucompute', sealed_object, install: true)
 gpucompute_dep = declare_dependency(
   include_directories: public_includes,
   link_with: shared_gpucompute,
+  variables: source_variables,
 )
 meson.override_dependency('gpucompute', gpucompute_dep)
 
 import('pkgconfig').generate(
   shared_gpucompute,
   libraries_private: system_deps,
+  uninstalled_variables: source_variables,
+  variables: installed_variables,
   description: 'One program and one kernel source on NVIDIA, AMD and Intel GPUs and on the CPU',
 )
