@@ -1,2 +1,2 @@
 public_includes = include_directories('.')
-install_subdir('gpucompute', install_dir: get_option('includedir'))
+install_subdir('gpucompute', exclude_files: 'cxx/.clang-format', install_dir: get_option('includedir'))

@@ -27,10 +27,7 @@ __attribute__((noinline)) inline void *gpc_storage_(uintptr_t temporary, size_t 
     thread_local table *pieces;
     if (!pieces) {
         thread_local struct owner {
-            ~owner()
-            {
-                delete std::exchange(pieces, nullptr);
-            }
+            ~owner() { delete std::exchange(pieces, nullptr); }
         } owner;
         pieces = new table;
     }
