@@ -13,6 +13,7 @@ conformance = []
 subdir('base')
 subdir('builtins')
 subdir('core')
+subdir('cxx')
 subdir('events')
 subdir('graphs')
 subdir('memory')

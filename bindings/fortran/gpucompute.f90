@@ -28,6 +28,7 @@ module gpucompute
   integer(c_int32_t), parameter :: GPC_ERROR_DEADLOCK = 16
   integer(c_int32_t), parameter :: GPC_ERROR_FORKED = 17
   integer(c_int32_t), parameter :: GPC_ERROR_IO = 18
+  integer(c_int32_t), parameter :: GPC_ERROR_CHECK = 19
   integer(c_int32_t), parameter :: GPC_BORROWED = 0
   integer(c_int32_t), parameter :: GPC_OWNED = 1
   integer(c_int32_t), parameter :: GPC_DEVICE_GPU = 1
@@ -52,6 +53,12 @@ module gpucompute
   integer(c_int32_t), parameter :: GPC_CAN_CLUSTER_LAUNCH = 65536
   integer(c_int32_t), parameter :: GPC_CAN_NATIVE_GRAPHS = 131072
   integer(c_int32_t), parameter :: GPC_CAN_SPIRV = 262144
+  integer(c_int32_t), parameter :: GPC_FLOAT_SUBNORMALS = 1
+  integer(c_int32_t), parameter :: GPC_FLOAT_INFINITIES = 2
+  integer(c_int32_t), parameter :: GPC_FLOAT_ROUNDS_TO_NEAREST = 4
+  integer(c_int32_t), parameter :: GPC_FLOAT_DIRECTED_ROUNDING = 8
+  integer(c_int32_t), parameter :: GPC_FLOAT_FUSED_MULTIPLY_ADD = 16
+  integer(c_int32_t), parameter :: GPC_FLOAT_EXACT_DIVISION = 32
   integer(c_int32_t), parameter :: GPC_COMPUTE_SHARED = 0
   integer(c_int32_t), parameter :: GPC_COMPUTE_EXCLUSIVE = 1
   integer(c_int32_t), parameter :: GPC_COMPUTE_PROHIBITED = 2
@@ -155,6 +162,7 @@ module gpucompute
   integer(c_int32_t), parameter :: GPC_CHANNEL_SINT32 = 9
   integer(c_int32_t), parameter :: GPC_CHANNEL_HALF = 10
   integer(c_int32_t), parameter :: GPC_CHANNEL_FLOAT = 11
+  integer(c_int32_t), parameter :: GPC_IMAGE_PLAIN_1D = 1
   integer(c_int32_t), parameter :: GPC_ADDRESS_CLAMP_TO_EDGE = 0
   integer(c_int32_t), parameter :: GPC_ADDRESS_CLAMP_TO_BORDER = 1
   integer(c_int32_t), parameter :: GPC_ADDRESS_REPEAT = 2
@@ -216,7 +224,7 @@ module gpucompute
     type(c_ptr) :: reason = c_null_ptr
   end type
   type, bind(c) :: gpc_device_info
-    integer(c_int32_t) :: struct_size = 776
+    integer(c_int32_t) :: struct_size = 4904
     integer(c_int32_t) :: type = 0
     integer(c_int64_t) :: capabilities = 0
     character(kind=c_char) :: name(256) = c_null_char
@@ -255,6 +263,15 @@ module gpucompute
     integer(c_int32_t) :: items_per_unit = 0
     integer(c_int32_t) :: has_watchdog = 0
     integer(c_int32_t) :: compute_mode = 0
+    integer(c_int32_t) :: half_arithmetic = 0
+    integer(c_int32_t) :: float_arithmetic = 0
+    integer(c_int32_t) :: double_arithmetic = 0
+    integer(c_int32_t) :: vector_size = 0
+    integer(c_int32_t) :: max_constant_args = 0
+    integer(c_int32_t) :: max_read_image_args = 0
+    integer(c_int32_t) :: max_write_image_args = 0
+    integer(c_int32_t) :: max_sampler_args = 0
+    character(kind=c_char) :: extensions(4096) = c_null_char
   end type
   type, bind(c) :: gpc_peer_info
     integer(c_int32_t) :: struct_size = 16
@@ -465,7 +482,7 @@ module gpucompute
     integer(c_int32_t) :: mappings = 0
   end type
   type, bind(c) :: gpc_image_desc
-    integer(c_int32_t) :: struct_size = 40
+    integer(c_int32_t) :: struct_size = 48
     integer(c_int32_t) :: order = 0
     integer(c_int32_t) :: type = 0
     integer(c_int32_t) :: width = 0
@@ -474,6 +491,7 @@ module gpucompute
     integer(c_int32_t) :: layers = 0
     integer(c_int32_t) :: reserved = 0
     type(c_ptr) :: memory = c_null_ptr
+    integer(c_int64_t) :: flags = 0
   end type
   type, bind(c) :: gpc_position
     integer(c_int64_t) :: x = 0

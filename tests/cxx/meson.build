@@ -1,0 +1,1 @@
+conformance += {'suite': 'cxx', 'name': 'interface', 'sources': files('interface.cpp')}
