@@ -59,10 +59,16 @@ def sample_faults(page, text, tool, compiler):
                     yield f"the sample at line {line} does not compile with {command[0]}"
 
 
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", BLOCK.sub("", page.read_text()), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
 def reference_faults(page, text, known_names):
-    for target in re.findall(r"\]\((?!\w+:)([^)#\s]+)[^)]*\)", BLOCK.sub("", text)):
-        if not (page.parent / target).exists():
-            yield f"the link to {target} is broken"
+    for target, anchor in re.findall(r"\]\((?!\w+:)([^)#\s]*)#?([^)\s]*)\)", BLOCK.sub("", text)):
+        path = page.parent / target if target else page
+        if not path.exists() or (anchor and anchor not in anchors(path)):
+            yield f"the link to {target}{anchor and '#'}{anchor} is broken"
     for name in set(re.findall(r"\b(?:gpc|GPC|GPUCOMPUTE)_\w+", text)):
         is_prefix = name.endswith("_") and any(known.startswith(name) for known in known_names)
         if name not in known_names and not is_prefix:
