@@ -79,9 +79,9 @@ void memory_name_address(gpc_context *context, uint64_t address, char *text, siz
     const struct allocation *allocation =
         (struct allocation *)slab_find(&block->slab, address - (uintptr_t)block->base);
     if (allocation)
-        snprintf(text, size, "offset %" PRIu64 " of the %" PRIu64 "-byte %s allocation at %p",
+        snprintf(text, size, "offset %" PRIu64 " of the allocation of %" PRIu64 " bytes at %p",
                  address - (uintptr_t)allocation->pointer, (uint64_t)allocation->size,
-                 memory_kind_name(block->pool->kind), (void *)allocation->pointer);
+                 (void *)allocation->pointer);
     else
         snprintf(text, size, "the byte at %p, which has been freed", pointer);
     pthread_mutex_unlock(&block->pool->lock);

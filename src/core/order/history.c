@@ -115,18 +115,21 @@ static void describe_side(char *text, size_t size, const struct footprint_layer 
                           const char *kernel, const struct call_site *site)
 {
     static const char *const verbs[] = {
-        [TOUCH_READ] = "read",
-        [TOUCH_WRITE] = "written",
-        [TOUCH_ATOMIC] = "changed atomically",
-        [TOUCH_ALLOC] = "allocated",
-        [TOUCH_FREE] = "freed",
+        [TOUCH_READ] = "reads",
+        [TOUCH_WRITE] = "writes",
+        [TOUCH_ATOMIC] = "atomically changes",
+        [TOUCH_ALLOC] = "allocates",
+        [TOUCH_FREE] = "frees",
     };
-    char launch[384] = "";
+    char number[64];
+    snprintf(number, sizeof number, "command %" PRIu64 " of queue %" PRIu64, site->number,
+             site->queue);
     if (kernel)
-        snprintf(launch, sizeof launch, "kernel \"%.200s\"%s%.160s, from ", kernel,
-                 layer->where ? " at " : "", layer->where ? layer->where : "");
-    snprintf(text, size, "%s by %s%s (command %" PRIu64 " of queue %" PRIu64 ")",
-             verbs[layer->kind], launch, site->function, site->number, site->queue);
+        snprintf(text, size, "kernel \"%.200s\" %s it at %.400s (%s, %s)", kernel,
+                 verbs[layer->kind], layer->where ? layer->where : "an unknown line",
+                 site->function, number);
+    else
+        snprintf(text, size, "%s %s it (%s)", site->function, verbs[layer->kind], number);
 }
 
 /* Also frees the slots that are of no more use. If the command stands in for one of those and is

@@ -92,7 +92,7 @@ void history_end(struct history *history, struct declared *command);
 
 struct race {
     uint64_t address;
-    char sides[2][512]; /* "written by ...": the remembered command, and then the new one */
+    char sides[2][800]; /* "... writes it": the remembered command, and then the new one */
 };
 
 /* Gives true if a started command with this sealed footprint is in a race. Otherwise it remembers

@@ -192,8 +192,8 @@ static gpc_status judge(struct declared *declared, const struct command *command
     char place[160];
     context->holder.name_address(context, race.address, place, sizeof place);
     return error_set(GPC_ERROR_CHECK,
-                     "race between commands, on %s\n  %s\n  %s\n"
-                     "  no queue, wait list, buffer or wait on the host orders them",
+                     "race between commands on %s: %s, and %s, with no queue, wait list, buffer or "
+                     "wait on the host to order them",
                      place, race.sides[0], race.sides[1]);
 }
 

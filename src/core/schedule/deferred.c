@@ -1,5 +1,6 @@
 #include "core/schedule/deferred.h"
 
+#include "base/log.h"
 #include "core/schedule/checked.h"
 #include "core/schedule/submit.h"
 #include "core/schedule/trace.h"
@@ -178,6 +179,8 @@ static struct failure *capture(const struct node *node, gpc_status status)
 {
     if (status != GPC_ERROR_DEVICE_LOST)
         error_write_prefix("the command \"%s\" failed", command_label(node->command));
+    if (status == GPC_ERROR_CHECK)
+        log_line("%s", error_cause()); /* for programs that do not look */
     return failure_capture(status);
 }
 
