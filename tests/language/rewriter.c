@@ -135,6 +135,17 @@ static void relaxes_arithmetic_only_when_asked(void **state)
         "0.125f");
 }
 
+static void takes_the_options_of_vendors_compilers(void **state)
+{
+    const struct translation *result = translated(
+        request_for("", OPTIONS("-cl-nv-verbose", "-cl-nv-arch", "sm_50", "-O3", "-fno-bin-source",
+                                "-cl-nv-opt-level=2", "-cl-nv-maxrregcount=70")));
+    assert_true(has_option(result, "--maxrregcount=64"));
+    assert_true(has_option(translated(request_for("", OPTIONS("-cl-nv-maxrregcount", "128"))),
+                           "--maxrregcount=128"));
+    assert_false(has_option(translated(request_for("", NULL)), "--maxrregcount=32"));
+}
+
 static void allows_punning_unless_told_otherwise(void **state)
 {
     static const struct target amd = {TARGET_AMD, "gfx90a", .fp64 = true};
@@ -389,6 +400,7 @@ int main(void)
         cmocka_unit_test(starts_early_only_where_the_wait_orders_every_load),
         cmocka_unit_test(leaves_names_to_the_linker_when_relocatable),
         cmocka_unit_test(relaxes_arithmetic_only_when_asked),
+        cmocka_unit_test(takes_the_options_of_vendors_compilers),
         cmocka_unit_test(allows_punning_unless_told_otherwise),
         cmocka_unit_test(writes_what_only_the_next_compiler_can_judge),
         cmocka_unit_test(works_out_constants_as_c_does),

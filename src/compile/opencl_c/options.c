@@ -1,5 +1,7 @@
 #include "compile/opencl_c/options.h"
 
+#include <fnmatch.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* Those with no flag only permit something, or ask for what is always done. */
@@ -73,6 +75,38 @@ static void add_directive(struct unit *unit, struct options *options, char lette
                          : unit_format(unit, "#define %.*s %s /**/\n", name_length, text, value));
 }
 
+/* Programs give these to the OpenCL compiler of the vendor that their device names. */
+static const char *const vendors_hints[] = {
+    "-O[0-5]",
+    "-cl-nv-verbose",
+    "-cl-nv-opt-level=[0-9]",
+    "-cl-nv-arch=sm_*",
+    "-cl-intel-greater-than-4GB-buffer-required",
+    "-cl-intel-no-prera-scheduling",
+    "-fbin-*",
+    "-fno-bin-*",
+};
+static const char *const vendors_options_with_values[] = {"-cl-nv-arch", "-cl-nv-opt-level",
+                                                          "-cl-nv-maxrregcount"};
+
+static bool matches_one_of(const char *option, const char *const *patterns, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (fnmatch(patterns[i], option, 0) == 0)
+            return true;
+    return false;
+}
+
+static bool take_register_limit(struct options *options, const char *option)
+{
+    static const char name[] = "-cl-nv-maxrregcount=";
+    if (strncmp(option, name, strlen(name)) != 0)
+        return false;
+    const char *digits = option + strlen(name);
+    options->register_limit = (unsigned)min_u64(strtoull(digits, NULL, 10), UINT16_MAX);
+    return *digits && !digits[strspn(digits, "0123456789")];
+}
+
 void options_parse(struct unit *unit, const struct translate_request *request,
                    struct options *options)
 {
@@ -80,6 +114,12 @@ void options_parse(struct unit *unit, const struct translate_request *request,
     chars_add_string(unit, &options->directives, "");
     for (size_t i = 0; i < request->option_count; i++) {
         const char *option = request->options[i];
+        if (i + 1 < request->option_count && matches_one_of(option, vendors_options_with_values,
+                                                            COUNT_OF(vendors_options_with_values)))
+            option = unit_format(unit, "%s=%s", option, request->options[++i]);
+        if (matches_one_of(option, vendors_hints, COUNT_OF(vendors_hints)) ||
+            take_register_limit(options, option))
+            continue;
         if (option[0] != '-' || !option[1] || !strchr("DUI", option[1])) {
             options_add_switch(unit, options, option);
             continue;

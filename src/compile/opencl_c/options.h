@@ -22,6 +22,7 @@ enum {
 struct options {
     unsigned flags;
     unsigned language_version; /* as __OPENCL_C_VERSION__ gives it */
+    unsigned register_limit;   /* of an item on NVIDIA, or 0 */
     struct chars directives;   /* -D and -U, as lines of source */
     ARRAY_OF(const char *) folders;
     ARRAY_OF(const char *) others; /* for an OpenCL compiler: what it must be told; static */

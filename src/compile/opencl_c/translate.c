@@ -117,6 +117,26 @@ static void select_prelude(struct translator *translator, struct chars *out)
                    out);
 }
 
+/* Options are static strings, so a limit is rounded down to one of these. They are the most
+ * registers with which a multiprocessor holds each number of groups of 128 items. */
+static const char *register_option(unsigned limit)
+{
+#define STEP(count)                                                                                \
+    {                                                                                              \
+        count, "--maxrregcount=" #count                                                            \
+    }
+    static const struct {
+        unsigned count;
+        const char *option;
+    } steps[] = {STEP(255), STEP(168), STEP(128), STEP(96), STEP(80), STEP(72),
+                 STEP(64),  STEP(56),  STEP(48),  STEP(40), STEP(32)};
+#undef STEP
+    size_t i = 0;
+    while (i + 1 < COUNT_OF(steps) && steps[i].count > limit)
+        i++;
+    return steps[i].option;
+}
+
 static void choose_options(const struct translator *translator)
 {
     unsigned flags = translator->options.flags;
@@ -140,6 +160,8 @@ static void choose_options(const struct translator *translator)
         {translator->preprocessor.no_contraction, "--fmad=false", "-ffp-contract=off"},
         {approximates, "--prec-div=false", "-fno-hip-fp32-correctly-rounded-divide-sqrt"},
         {approximates && nvidia, "--prec-sqrt=false", NULL},
+        {nvidia && translator->options.register_limit,
+         register_option(translator->options.register_limit), NULL},
     };
     for (size_t i = 0; i < COUNT_OF(choices); i++)
         if (choices[i].wanted)
