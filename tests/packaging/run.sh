@@ -30,8 +30,14 @@ use_subproject() {
 # Without most backends, as on a machine that lacks their headers.
 install_archive() {
     meson setup archive meson/subprojects/gpucompute --prefix "$work/prefix" --libdir lib \
-        --buildtype plain --auto-features disabled -Dopencl=enabled -Dtool=enabled -Dwerror=true
+        --buildtype plain --auto-features disabled -Dopencl=enabled -Dtool=enabled -Dwerror=true \
+        -Dicd=enabled
     meson install -C archive
+    meson install -C archive --destdir "$work/plain"
+    test ! -e plain/etc
+    meson configure archive -Dicd_register=true
+    meson install -C archive --destdir "$work/registered"
+    OCL_ICD_VENDORS=registered/etc/OpenCL/vendors clinfo --list | grep -A1 libgpucompute | grep Device
     rm -r archive as-subproject meson/subprojects
 }
 
@@ -69,6 +75,10 @@ use_cmake() {
     by-cmake/from_cxx
 }
 
+run_opencl_program() {
+    'moved prefix/bin/gpucompute' opencl clinfo --list | grep -A1 libgpucompute | grep Device
+}
+
 compile_in_helper() {
     cc bundle.c -I'moved prefix/include' 'moved prefix/lib/libgpucompute.a' -pthread -ldl -lm -o static_bundle
     echo 'kernel void k() {}' | env -i 'moved prefix/bin/gpucompute' compile - -t spirv -o moved.gpc
@@ -81,4 +91,5 @@ step "meson install" install_archive
 step "the installed files" check_installed_files
 step pkg-config use_pkg_config
 step "CMake, after moving the installation" use_cmake
+step "an OpenCL program, after moving it" run_opencl_program
 step "the compilers' process, moved and static" compile_in_helper
