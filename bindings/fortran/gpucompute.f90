@@ -641,7 +641,7 @@ module gpucompute
 
     subroutine gpc_event_callback(event, status, user) bind(c)
       import
-      type(gpc_event), value :: event
+      type(c_ptr), value :: event
       integer(c_int32_t), value :: status
       type(c_ptr), value :: user
     end subroutine
@@ -651,691 +651,6 @@ module gpucompute
       type(c_ptr), value :: stream
       type(c_ptr), value :: user
       integer(c_int32_t) :: gpc_native_work
-    end function
-  end interface
-
-  interface
-    function gpc_last_native_error() bind(c)
-      import
-      integer(c_int64_t) :: gpc_last_native_error
-    end function
-
-    subroutine gpc_context_retain(context) bind(c)
-      import
-      type(gpc_context), value :: context
-    end subroutine
-
-    subroutine gpc_context_release(context) bind(c)
-      import
-      type(gpc_context), value :: context
-    end subroutine
-
-    function gpc_context_device_count(context) bind(c)
-      import
-      type(gpc_context), value :: context
-      integer(c_int32_t) :: gpc_context_device_count
-    end function
-
-    function gpc_context_device(context, index) bind(c)
-      import
-      type(gpc_context), value :: context
-      integer(c_int32_t), value :: index
-      type(gpc_device) :: gpc_context_device
-    end function
-
-    function gpc_context_on_destroy(context, callback, user) bind(c)
-      import
-      type(gpc_context), value :: context
-      type(c_funptr), value :: callback
-      type(c_ptr), value :: user
-      integer(c_int32_t) :: gpc_context_on_destroy
-    end function
-
-    function gpc_backend_count() bind(c)
-      import
-      integer(c_int32_t) :: gpc_backend_count
-    end function
-
-    function gpc_backend_query(index, info) bind(c)
-      import
-      integer(c_int32_t), value :: index
-      type(gpc_backend_info), intent(inout) :: info
-      integer(c_int32_t) :: gpc_backend_query
-    end function
-
-    function gpc_device_query(device, info) bind(c)
-      import
-      type(gpc_device), value :: device
-      type(gpc_device_info), intent(inout) :: info
-      integer(c_int32_t) :: gpc_device_query
-    end function
-
-    function gpc_device_context(device) bind(c)
-      import
-      type(gpc_device), value :: device
-      type(gpc_context) :: gpc_device_context
-    end function
-
-    function gpc_device_get_free_memory(device, bytes) bind(c)
-      import
-      type(gpc_device), value :: device
-      integer(c_int64_t), intent(out) :: bytes
-      integer(c_int32_t) :: gpc_device_get_free_memory
-    end function
-
-    function gpc_device_can_access(device, peer, possible) bind(c)
-      import
-      type(gpc_device), value :: device
-      type(gpc_device), value :: peer
-      integer(c_int32_t), intent(out) :: possible
-      integer(c_int32_t) :: gpc_device_can_access
-    end function
-
-    function gpc_device_query_peer(device, peer, info) bind(c)
-      import
-      type(gpc_device), value :: device
-      type(gpc_device), value :: peer
-      type(gpc_peer_info), intent(inout) :: info
-      integer(c_int32_t) :: gpc_device_query_peer
-    end function
-
-    function gpc_device_get_priority_levels(device, count) bind(c)
-      import
-      type(gpc_device), value :: device
-      integer(c_int32_t), intent(out) :: count
-      integer(c_int32_t) :: gpc_device_get_priority_levels
-    end function
-
-    function gpc_device_finish(device) bind(c)
-      import
-      type(gpc_device), value :: device
-      integer(c_int32_t) :: gpc_device_finish
-    end function
-
-    function gpc_device_partition(device, count, parts) bind(c)
-      import
-      type(gpc_device), value :: device
-      integer(c_int32_t), value :: count
-      type(gpc_device), intent(inout) :: parts(*)
-      integer(c_int32_t) :: gpc_device_partition
-    end function
-
-    function gpc_device_get_limit(device, limit, bytes) bind(c)
-      import
-      type(gpc_device), value :: device
-      integer(c_int32_t), value :: limit
-      integer(c_int64_t), intent(out) :: bytes
-      integer(c_int32_t) :: gpc_device_get_limit
-    end function
-
-    function gpc_device_set_limit(device, limit, bytes) bind(c)
-      import
-      type(gpc_device), value :: device
-      integer(c_int32_t), value :: limit
-      integer(c_int64_t), value :: bytes
-      integer(c_int32_t) :: gpc_device_set_limit
-    end function
-
-    function gpc_queue_create(device, desc, queue) bind(c)
-      import
-      type(gpc_device), value :: device
-      type(gpc_queue_desc), intent(in), optional :: desc
-      type(gpc_queue), intent(out) :: queue
-      integer(c_int32_t) :: gpc_queue_create
-    end function
-
-    subroutine gpc_queue_retain(queue) bind(c)
-      import
-      type(gpc_queue), value :: queue
-    end subroutine
-
-    subroutine gpc_queue_release(queue) bind(c)
-      import
-      type(gpc_queue), value :: queue
-    end subroutine
-
-    function gpc_queue_finish(queue) bind(c)
-      import
-      type(gpc_queue), value :: queue
-      integer(c_int32_t) :: gpc_queue_finish
-    end function
-
-    function gpc_queue_poll(queue) bind(c)
-      import
-      type(gpc_queue), value :: queue
-      integer(c_int32_t) :: gpc_queue_poll
-    end function
-
-    function gpc_queue_query(queue, info) bind(c)
-      import
-      type(gpc_queue), value :: queue
-      type(gpc_queue_info), intent(inout) :: info
-      integer(c_int32_t) :: gpc_queue_query
-    end function
-
-    function gpc_event_create(context, event) bind(c)
-      import
-      type(gpc_context), value :: context
-      type(gpc_event), intent(out) :: event
-      integer(c_int32_t) :: gpc_event_create
-    end function
-
-    function gpc_event_complete(event, status) bind(c)
-      import
-      type(gpc_event), value :: event
-      integer(c_int32_t), value :: status
-      integer(c_int32_t) :: gpc_event_complete
-    end function
-
-    subroutine gpc_event_retain(event) bind(c)
-      import
-      type(gpc_event), value :: event
-    end subroutine
-
-    subroutine gpc_event_release(event) bind(c)
-      import
-      type(gpc_event), value :: event
-    end subroutine
-
-    function gpc_event_poll(event) bind(c)
-      import
-      type(gpc_event), value :: event
-      integer(c_int32_t) :: gpc_event_poll
-    end function
-
-    function gpc_event_wait(event) bind(c)
-      import
-      type(gpc_event), value :: event
-      integer(c_int32_t) :: gpc_event_wait
-    end function
-
-    function gpc_event_on_end(event, callback, user) bind(c)
-      import
-      type(gpc_event), value :: event
-      procedure(gpc_event_callback) :: callback
-      type(c_ptr), value :: user
-      integer(c_int32_t) :: gpc_event_on_end
-    end function
-
-    function gpc_event_open_fd(event, fd) bind(c)
-      import
-      type(gpc_event), value :: event
-      integer(c_int32_t), intent(out) :: fd
-      integer(c_int32_t) :: gpc_event_open_fd
-    end function
-
-    function gpc_event_query(event, info) bind(c)
-      import
-      type(gpc_event), value :: event
-      type(gpc_event_info), intent(inout) :: info
-      integer(c_int32_t) :: gpc_event_query
-    end function
-
-    function gpc_event_export(event, token) bind(c)
-      import
-      type(gpc_event), value :: event
-      type(gpc_event_token), intent(out) :: token
-      integer(c_int32_t) :: gpc_event_export
-    end function
-
-    function gpc_event_import(device, token, event) bind(c)
-      import
-      type(gpc_device), value :: device
-      type(gpc_event_token), intent(in), optional :: token
-      type(gpc_event), intent(out) :: event
-      integer(c_int32_t) :: gpc_event_import
-    end function
-
-    function gpc_module_link(inputs, count, module) bind(c)
-      import
-      type(gpc_module), intent(in) :: inputs(*)
-      integer(c_size_t), value :: count
-      type(gpc_module), intent(out) :: module
-      integer(c_int32_t) :: gpc_module_link
-    end function
-
-    subroutine gpc_module_retain(module) bind(c)
-      import
-      type(gpc_module), value :: module
-    end subroutine
-
-    subroutine gpc_module_release(module) bind(c)
-      import
-      type(gpc_module), value :: module
-    end subroutine
-
-    function gpc_module_query(module, info) bind(c)
-      import
-      type(gpc_module), value :: module
-      type(gpc_module_info), intent(inout) :: info
-      integer(c_int32_t) :: gpc_module_query
-    end function
-
-    function gpc_module_get_binary(module, kind, data, size) bind(c)
-      import
-      type(gpc_module), value :: module
-      integer(c_int32_t), value :: kind
-      type(c_ptr), intent(out) :: data
-      integer(c_size_t), intent(out) :: size
-      integer(c_int32_t) :: gpc_module_get_binary
-    end function
-
-    function gpc_module_get_native(module, native) bind(c)
-      import
-      type(gpc_module), value :: module
-      type(c_ptr), intent(out) :: native
-      integer(c_int32_t) :: gpc_module_get_native
-    end function
-
-    function gpc_module_wrap(device, native, ownership, module) bind(c)
-      import
-      type(gpc_device), value :: device
-      type(c_ptr), value :: native
-      integer(c_int32_t), value :: ownership
-      type(gpc_module), intent(out) :: module
-      integer(c_int32_t) :: gpc_module_wrap
-    end function
-
-    subroutine gpc_kernel_retain(kernel) bind(c)
-      import
-      type(gpc_kernel), value :: kernel
-    end subroutine
-
-    subroutine gpc_kernel_release(kernel) bind(c)
-      import
-      type(gpc_kernel), value :: kernel
-    end subroutine
-
-    function gpc_kernel_query(kernel, info) bind(c)
-      import
-      type(gpc_kernel), value :: kernel
-      type(gpc_kernel_info), intent(inout) :: info
-      integer(c_int32_t) :: gpc_kernel_query
-    end function
-
-    function gpc_kernel_query_param(kernel, index, info) bind(c)
-      import
-      type(gpc_kernel), value :: kernel
-      integer(c_int32_t), value :: index
-      type(gpc_param_info), intent(inout) :: info
-      integer(c_int32_t) :: gpc_kernel_query_param
-    end function
-
-    function gpc_kernel_query_occupancy(kernel, group_size, local_bytes, info) bind(c)
-      import
-      type(gpc_kernel), value :: kernel
-      integer(c_int32_t), value :: group_size
-      integer(c_size_t), value :: local_bytes
-      type(gpc_occupancy_info), intent(inout) :: info
-      integer(c_int32_t) :: gpc_kernel_query_occupancy
-    end function
-
-    function gpc_kernel_get_native(kernel, native) bind(c)
-      import
-      type(gpc_kernel), value :: kernel
-      type(c_ptr), intent(out) :: native
-      integer(c_int32_t) :: gpc_kernel_get_native
-    end function
-
-    function gpc_kernel_wrap(device, native, ownership, kernel) bind(c)
-      import
-      type(gpc_device), value :: device
-      type(c_ptr), value :: native
-      integer(c_int32_t), value :: ownership
-      type(gpc_kernel), intent(out) :: kernel
-      integer(c_int32_t) :: gpc_kernel_wrap
-    end function
-
-    function gpc_bundle_merge(inputs, count, bundle) bind(c)
-      import
-      type(gpc_bundle), intent(in) :: inputs(*)
-      integer(c_size_t), value :: count
-      type(gpc_bundle), intent(out) :: bundle
-      integer(c_int32_t) :: gpc_bundle_merge
-    end function
-
-    subroutine gpc_bundle_retain(bundle) bind(c)
-      import
-      type(gpc_bundle), value :: bundle
-    end subroutine
-
-    subroutine gpc_bundle_release(bundle) bind(c)
-      import
-      type(gpc_bundle), value :: bundle
-    end subroutine
-
-    function gpc_bundle_query(bundle, info) bind(c)
-      import
-      type(gpc_bundle), value :: bundle
-      type(gpc_bundle_info), intent(inout) :: info
-      integer(c_int32_t) :: gpc_bundle_query
-    end function
-
-    function gpc_cache_query(info) bind(c)
-      import
-      type(gpc_cache_info), intent(inout) :: info
-      integer(c_int32_t) :: gpc_cache_query
-    end function
-
-    function gpc_cache_clear() bind(c)
-      import
-      integer(c_int32_t) :: gpc_cache_clear
-    end function
-
-    function gpc_alloc(device, kind, size, pointer) bind(c)
-      import
-      type(gpc_device), value :: device
-      integer(c_int32_t), value :: kind
-      integer(c_size_t), value :: size
-      type(c_ptr), intent(out) :: pointer
-      integer(c_int32_t) :: gpc_alloc
-    end function
-
-    function gpc_alloc_with(device, desc, pointer) bind(c)
-      import
-      type(gpc_device), value :: device
-      type(gpc_alloc_desc), intent(in), optional :: desc
-      type(c_ptr), intent(out) :: pointer
-      integer(c_int32_t) :: gpc_alloc_with
-    end function
-
-    function gpc_alloc_pitched(device, desc, rows, pointer, pitch) bind(c)
-      import
-      type(gpc_device), value :: device
-      type(gpc_alloc_desc), intent(in), optional :: desc
-      integer(c_size_t), value :: rows
-      type(c_ptr), intent(out) :: pointer
-      integer(c_size_t), intent(out) :: pitch
-      integer(c_int32_t) :: gpc_alloc_pitched
-    end function
-
-    function gpc_free(context, pointer) bind(c)
-      import
-      type(gpc_context), value :: context
-      type(c_ptr), value :: pointer
-      integer(c_int32_t) :: gpc_free
-    end function
-
-    function gpc_pointer_query(context, pointer, info) bind(c)
-      import
-      type(gpc_context), value :: context
-      type(c_ptr), value :: pointer
-      type(gpc_pointer_info), intent(inout) :: info
-      integer(c_int32_t) :: gpc_pointer_query
-    end function
-
-    function gpc_pool_query(device, kind, info) bind(c)
-      import
-      type(gpc_device), value :: device
-      integer(c_int32_t), value :: kind
-      type(gpc_pool_info), intent(inout) :: info
-      integer(c_int32_t) :: gpc_pool_query
-    end function
-
-    function gpc_pool_trim(device, kind, keep) bind(c)
-      import
-      type(gpc_device), value :: device
-      integer(c_int32_t), value :: kind
-      integer(c_size_t), value :: keep
-      integer(c_int32_t) :: gpc_pool_trim
-    end function
-
-    function gpc_pool_set_cache_limit(device, kind, bytes) bind(c)
-      import
-      type(gpc_device), value :: device
-      integer(c_int32_t), value :: kind
-      integer(c_size_t), value :: bytes
-      integer(c_int32_t) :: gpc_pool_set_cache_limit
-    end function
-
-    function gpc_memory_register(device, pointer, size) bind(c)
-      import
-      type(gpc_device), value :: device
-      type(c_ptr), value :: pointer
-      integer(c_size_t), value :: size
-      integer(c_int32_t) :: gpc_memory_register
-    end function
-
-    function gpc_memory_unregister(context, pointer) bind(c)
-      import
-      type(gpc_context), value :: context
-      type(c_ptr), value :: pointer
-      integer(c_int32_t) :: gpc_memory_unregister
-    end function
-
-    function gpc_memory_advise(device, pointer, size, advice) bind(c)
-      import
-      type(gpc_device), value :: device
-      type(c_ptr), value :: pointer
-      integer(c_size_t), value :: size
-      integer(c_int32_t), value :: advice
-      integer(c_int32_t) :: gpc_memory_advise
-    end function
-
-    function gpc_memory_export(context, pointer, token) bind(c)
-      import
-      type(gpc_context), value :: context
-      type(c_ptr), value :: pointer
-      type(gpc_memory_token), intent(out) :: token
-      integer(c_int32_t) :: gpc_memory_export
-    end function
-
-    function gpc_memory_import(device, token, pointer) bind(c)
-      import
-      type(gpc_device), value :: device
-      type(gpc_memory_token), intent(in), optional :: token
-      type(c_ptr), intent(out) :: pointer
-      integer(c_int32_t) :: gpc_memory_import
-    end function
-
-    function gpc_buffer_create(context, desc, buffer) bind(c)
-      import
-      type(gpc_context), value :: context
-      type(gpc_buffer_desc), intent(in), optional :: desc
-      type(gpc_buffer), intent(out) :: buffer
-      integer(c_int32_t) :: gpc_buffer_create
-    end function
-
-    function gpc_buffer_create_sub(parent, offset, size, access, buffer) bind(c)
-      import
-      type(gpc_buffer), value :: parent
-      integer(c_size_t), value :: offset
-      integer(c_size_t), value :: size
-      integer(c_int32_t), value :: access
-      type(gpc_buffer), intent(out) :: buffer
-      integer(c_int32_t) :: gpc_buffer_create_sub
-    end function
-
-    subroutine gpc_buffer_retain(buffer) bind(c)
-      import
-      type(gpc_buffer), value :: buffer
-    end subroutine
-
-    subroutine gpc_buffer_release(buffer) bind(c)
-      import
-      type(gpc_buffer), value :: buffer
-    end subroutine
-
-    function gpc_buffer_query(buffer, info) bind(c)
-      import
-      type(gpc_buffer), value :: buffer
-      type(gpc_buffer_info), intent(inout) :: info
-      integer(c_int32_t) :: gpc_buffer_query
-    end function
-
-    function gpc_buffer_get_native(buffer, device, pointer) bind(c)
-      import
-      type(gpc_buffer), value :: buffer
-      type(gpc_device), value :: device
-      type(c_ptr), intent(out) :: pointer
-      integer(c_int32_t) :: gpc_buffer_get_native
-    end function
-
-    function gpc_buffer_wrap(device, pointer, size, ownership, buffer) bind(c)
-      import
-      type(gpc_device), value :: device
-      type(c_ptr), value :: pointer
-      integer(c_size_t), value :: size
-      integer(c_int32_t), value :: ownership
-      type(gpc_buffer), intent(out) :: buffer
-      integer(c_int32_t) :: gpc_buffer_wrap
-    end function
-
-    function gpc_image_create(device, desc, image) bind(c)
-      import
-      type(gpc_device), value :: device
-      type(gpc_image_desc), intent(in), optional :: desc
-      type(gpc_image), intent(out) :: image
-      integer(c_int32_t) :: gpc_image_create
-    end function
-
-    subroutine gpc_image_retain(image) bind(c)
-      import
-      type(gpc_image), value :: image
-    end subroutine
-
-    subroutine gpc_image_release(image) bind(c)
-      import
-      type(gpc_image), value :: image
-    end subroutine
-
-    function gpc_image_query(image, info) bind(c)
-      import
-      type(gpc_image), value :: image
-      type(gpc_image_info), intent(inout) :: info
-      integer(c_int32_t) :: gpc_image_query
-    end function
-
-    function gpc_image_get_native(image, native) bind(c)
-      import
-      type(gpc_image), value :: image
-      type(c_ptr), intent(out) :: native
-      integer(c_int32_t) :: gpc_image_get_native
-    end function
-
-    function gpc_image_wrap(device, native, ownership, desc, image) bind(c)
-      import
-      type(gpc_device), value :: device
-      type(c_ptr), value :: native
-      integer(c_int32_t), value :: ownership
-      type(gpc_image_desc), intent(in), optional :: desc
-      type(gpc_image), intent(out) :: image
-      integer(c_int32_t) :: gpc_image_wrap
-    end function
-
-    function gpc_sampler_create(device, desc, sampler) bind(c)
-      import
-      type(gpc_device), value :: device
-      type(gpc_sampler_desc), intent(in), optional :: desc
-      type(gpc_sampler), intent(out) :: sampler
-      integer(c_int32_t) :: gpc_sampler_create
-    end function
-
-    subroutine gpc_sampler_retain(sampler) bind(c)
-      import
-      type(gpc_sampler), value :: sampler
-    end subroutine
-
-    subroutine gpc_sampler_release(sampler) bind(c)
-      import
-      type(gpc_sampler), value :: sampler
-    end subroutine
-
-    function gpc_graph_create(context, graph) bind(c)
-      import
-      type(gpc_context), value :: context
-      type(gpc_graph), intent(out) :: graph
-      integer(c_int32_t) :: gpc_graph_create
-    end function
-
-    subroutine gpc_graph_retain(graph) bind(c)
-      import
-      type(gpc_graph), value :: graph
-    end subroutine
-
-    subroutine gpc_graph_release(graph) bind(c)
-      import
-      type(gpc_graph), value :: graph
-    end subroutine
-
-    function gpc_graph_record(graph, queue) bind(c)
-      import
-      type(gpc_graph), value :: graph
-      type(gpc_queue), value :: queue
-      integer(c_int32_t) :: gpc_graph_record
-    end function
-
-    function gpc_graph_finalize(graph) bind(c)
-      import
-      type(gpc_graph), value :: graph
-      integer(c_int32_t) :: gpc_graph_finalize
-    end function
-
-    function gpc_device_get_native(device, native) bind(c)
-      import
-      type(gpc_device), value :: device
-      type(gpc_native_device), intent(inout) :: native
-      integer(c_int32_t) :: gpc_device_get_native
-    end function
-
-    function gpc_context_wrap(devices, count, ownership, context) bind(c)
-      import
-      type(c_ptr), intent(in) :: devices(*)
-      integer(c_int32_t), value :: count
-      integer(c_int32_t), value :: ownership
-      type(gpc_context), intent(out) :: context
-      integer(c_int32_t) :: gpc_context_wrap
-    end function
-
-    function gpc_queue_get_native(queue, stream) bind(c)
-      import
-      type(gpc_queue), value :: queue
-      type(c_ptr), intent(out) :: stream
-      integer(c_int32_t) :: gpc_queue_get_native
-    end function
-
-    function gpc_queue_wrap(device, stream, ownership, desc, queue) bind(c)
-      import
-      type(gpc_device), value :: device
-      type(c_ptr), value :: stream
-      integer(c_int32_t), value :: ownership
-      type(gpc_queue_desc), intent(in), optional :: desc
-      type(gpc_queue), intent(out) :: queue
-      integer(c_int32_t) :: gpc_queue_wrap
-    end function
-
-    function gpc_event_get_native(event, native) bind(c)
-      import
-      type(gpc_event), value :: event
-      type(c_ptr), intent(out) :: native
-      integer(c_int32_t) :: gpc_event_get_native
-    end function
-
-    function gpc_event_wrap(device, native, ownership, event) bind(c)
-      import
-      type(gpc_device), value :: device
-      type(c_ptr), value :: native
-      integer(c_int32_t), value :: ownership
-      type(gpc_event), intent(out) :: event
-      integer(c_int32_t) :: gpc_event_wrap
-    end function
-
-    function gpc_profiler_pop_range(context) bind(c)
-      import
-      type(gpc_context), value :: context
-      integer(c_int32_t) :: gpc_profiler_pop_range
-    end function
-
-    function gpc_profiler_start(device) bind(c)
-      import
-      type(gpc_device), value :: device
-      integer(c_int32_t) :: gpc_profiler_start
-    end function
-
-    function gpc_profiler_stop(device) bind(c)
-      import
-      type(gpc_device), value :: device
-      integer(c_int32_t) :: gpc_profiler_stop
     end function
   end interface
 
@@ -1589,6 +904,17 @@ contains
     gpc_last_error = gpc_string(in_c())
   end function
 
+  recursive function gpc_last_native_error()
+    integer(c_int64_t) :: gpc_last_native_error
+    interface
+      function in_c() bind(c, name="gpc_last_native_error")
+        import
+        integer(c_int64_t) :: in_c
+      end function
+    end interface
+    gpc_last_native_error = in_c()
+  end function
+
   recursive function gpc_version()
     character(:), allocatable :: gpc_version
     interface
@@ -1620,8 +946,337 @@ contains
     gpc_context_create = in_c(desc_, context)
   end function
 
+  recursive subroutine gpc_context_retain(context)
+    type(gpc_context), intent(in) :: context
+    interface
+      subroutine in_c(context) bind(c, name="gpc_context_retain")
+        import
+        type(c_ptr), value :: context
+      end subroutine
+    end interface
+    call in_c(context%handle)
+  end subroutine
+
+  recursive subroutine gpc_context_release(context)
+    type(gpc_context), intent(in) :: context
+    interface
+      subroutine in_c(context) bind(c, name="gpc_context_release")
+        import
+        type(c_ptr), value :: context
+      end subroutine
+    end interface
+    call in_c(context%handle)
+  end subroutine
+
+  recursive function gpc_context_device_count(context)
+    type(gpc_context), intent(in) :: context
+    integer(c_int32_t) :: gpc_context_device_count
+    interface
+      function in_c(context) bind(c, name="gpc_context_device_count")
+        import
+        type(c_ptr), value :: context
+        integer(c_int32_t) :: in_c
+      end function
+    end interface
+    gpc_context_device_count = in_c(context%handle)
+  end function
+
+  recursive function gpc_context_device(context, index)
+    type(gpc_context), intent(in) :: context
+    integer(c_int32_t), value :: index
+    type(gpc_device) :: gpc_context_device
+    interface
+      function in_c(context, index) bind(c, name="gpc_context_device")
+        import
+        type(c_ptr), value :: context
+        integer(c_int32_t), value :: index
+        type(c_ptr) :: in_c
+      end function
+    end interface
+    gpc_context_device%handle = in_c(context%handle, index)
+  end function
+
+  recursive function gpc_context_on_destroy(context, callback, user)
+    type(gpc_context), intent(in) :: context
+    type(c_funptr), value :: callback
+    type(c_ptr), value :: user
+    integer(c_int32_t) :: gpc_context_on_destroy
+    interface
+      function in_c(context, callback, user) bind(c, name="gpc_context_on_destroy")
+        import
+        type(c_ptr), value :: context
+        type(c_funptr), value :: callback
+        type(c_ptr), value :: user
+        integer(c_int32_t) :: in_c
+      end function
+    end interface
+    gpc_context_on_destroy = in_c(context%handle, callback, user)
+  end function
+
+  recursive function gpc_backend_count()
+    integer(c_int32_t) :: gpc_backend_count
+    interface
+      function in_c() bind(c, name="gpc_backend_count")
+        import
+        integer(c_int32_t) :: in_c
+      end function
+    end interface
+    gpc_backend_count = in_c()
+  end function
+
+  recursive function gpc_backend_query(index, info)
+    integer(c_int32_t), value :: index
+    type(gpc_backend_info), intent(inout) :: info
+    integer(c_int32_t) :: gpc_backend_query
+    interface
+      function in_c(index, info) bind(c, name="gpc_backend_query")
+        import
+        integer(c_int32_t), value :: index
+        type(gpc_backend_info), intent(inout) :: info
+        integer(c_int32_t) :: in_c
+      end function
+    end interface
+    gpc_backend_query = in_c(index, info)
+  end function
+
+  recursive function gpc_device_query(device, info)
+    type(gpc_device), intent(in) :: device
+    type(gpc_device_info), intent(inout) :: info
+    integer(c_int32_t) :: gpc_device_query
+    interface
+      function in_c(device, info) bind(c, name="gpc_device_query")
+        import
+        type(c_ptr), value :: device
+        type(gpc_device_info), intent(inout) :: info
+        integer(c_int32_t) :: in_c
+      end function
+    end interface
+    gpc_device_query = in_c(device%handle, info)
+  end function
+
+  recursive function gpc_device_context(device)
+    type(gpc_device), intent(in) :: device
+    type(gpc_context) :: gpc_device_context
+    interface
+      function in_c(device) bind(c, name="gpc_device_context")
+        import
+        type(c_ptr), value :: device
+        type(c_ptr) :: in_c
+      end function
+    end interface
+    gpc_device_context%handle = in_c(device%handle)
+  end function
+
+  recursive function gpc_device_get_free_memory(device, bytes)
+    type(gpc_device), intent(in) :: device
+    integer(c_int64_t), intent(out) :: bytes
+    integer(c_int32_t) :: gpc_device_get_free_memory
+    interface
+      function in_c(device, bytes) bind(c, name="gpc_device_get_free_memory")
+        import
+        type(c_ptr), value :: device
+        integer(c_int64_t), intent(out) :: bytes
+        integer(c_int32_t) :: in_c
+      end function
+    end interface
+    gpc_device_get_free_memory = in_c(device%handle, bytes)
+  end function
+
+  recursive function gpc_device_can_access(device, peer, possible)
+    type(gpc_device), intent(in) :: device
+    type(gpc_device), intent(in) :: peer
+    integer(c_int32_t), intent(out) :: possible
+    integer(c_int32_t) :: gpc_device_can_access
+    interface
+      function in_c(device, peer, possible) bind(c, name="gpc_device_can_access")
+        import
+        type(c_ptr), value :: device
+        type(c_ptr), value :: peer
+        integer(c_int32_t), intent(out) :: possible
+        integer(c_int32_t) :: in_c
+      end function
+    end interface
+    gpc_device_can_access = in_c(device%handle, peer%handle, possible)
+  end function
+
+  recursive function gpc_device_query_peer(device, peer, info)
+    type(gpc_device), intent(in) :: device
+    type(gpc_device), intent(in) :: peer
+    type(gpc_peer_info), intent(inout) :: info
+    integer(c_int32_t) :: gpc_device_query_peer
+    interface
+      function in_c(device, peer, info) bind(c, name="gpc_device_query_peer")
+        import
+        type(c_ptr), value :: device
+        type(c_ptr), value :: peer
+        type(gpc_peer_info), intent(inout) :: info
+        integer(c_int32_t) :: in_c
+      end function
+    end interface
+    gpc_device_query_peer = in_c(device%handle, peer%handle, info)
+  end function
+
+  recursive function gpc_device_get_priority_levels(device, count)
+    type(gpc_device), intent(in) :: device
+    integer(c_int32_t), intent(out) :: count
+    integer(c_int32_t) :: gpc_device_get_priority_levels
+    interface
+      function in_c(device, count) bind(c, name="gpc_device_get_priority_levels")
+        import
+        type(c_ptr), value :: device
+        integer(c_int32_t), intent(out) :: count
+        integer(c_int32_t) :: in_c
+      end function
+    end interface
+    gpc_device_get_priority_levels = in_c(device%handle, count)
+  end function
+
+  recursive function gpc_device_finish(device)
+    type(gpc_device), intent(in) :: device
+    integer(c_int32_t) :: gpc_device_finish
+    interface
+      function in_c(device) bind(c, name="gpc_device_finish")
+        import
+        type(c_ptr), value :: device
+        integer(c_int32_t) :: in_c
+      end function
+    end interface
+    gpc_device_finish = in_c(device%handle)
+  end function
+
+  recursive function gpc_device_partition(device, count, parts)
+    type(gpc_device), intent(in) :: device
+    integer(c_int32_t), value :: count
+    type(gpc_device), intent(inout) :: parts(*)
+    integer(c_int32_t) :: gpc_device_partition
+    interface
+      function in_c(device, count, parts) bind(c, name="gpc_device_partition")
+        import
+        type(c_ptr), value :: device
+        integer(c_int32_t), value :: count
+        type(gpc_device), intent(inout) :: parts(*)
+        integer(c_int32_t) :: in_c
+      end function
+    end interface
+    gpc_device_partition = in_c(device%handle, count, parts)
+  end function
+
+  recursive function gpc_device_get_limit(device, limit, bytes)
+    type(gpc_device), intent(in) :: device
+    integer(c_int32_t), value :: limit
+    integer(c_int64_t), intent(out) :: bytes
+    integer(c_int32_t) :: gpc_device_get_limit
+    interface
+      function in_c(device, limit, bytes) bind(c, name="gpc_device_get_limit")
+        import
+        type(c_ptr), value :: device
+        integer(c_int32_t), value :: limit
+        integer(c_int64_t), intent(out) :: bytes
+        integer(c_int32_t) :: in_c
+      end function
+    end interface
+    gpc_device_get_limit = in_c(device%handle, limit, bytes)
+  end function
+
+  recursive function gpc_device_set_limit(device, limit, bytes)
+    type(gpc_device), intent(in) :: device
+    integer(c_int32_t), value :: limit
+    integer(c_int64_t), value :: bytes
+    integer(c_int32_t) :: gpc_device_set_limit
+    interface
+      function in_c(device, limit, bytes) bind(c, name="gpc_device_set_limit")
+        import
+        type(c_ptr), value :: device
+        integer(c_int32_t), value :: limit
+        integer(c_int64_t), value :: bytes
+        integer(c_int32_t) :: in_c
+      end function
+    end interface
+    gpc_device_set_limit = in_c(device%handle, limit, bytes)
+  end function
+
+  recursive function gpc_queue_create(device, desc, queue)
+    type(gpc_device), intent(in) :: device
+    type(gpc_queue_desc), intent(in), optional :: desc
+    type(gpc_queue), intent(out) :: queue
+    integer(c_int32_t) :: gpc_queue_create
+    interface
+      function in_c(device, desc, queue) bind(c, name="gpc_queue_create")
+        import
+        type(c_ptr), value :: device
+        type(gpc_queue_desc), intent(in), optional :: desc
+        type(gpc_queue), intent(out) :: queue
+        integer(c_int32_t) :: in_c
+      end function
+    end interface
+    gpc_queue_create = in_c(device%handle, desc, queue)
+  end function
+
+  recursive subroutine gpc_queue_retain(queue)
+    type(gpc_queue), intent(in) :: queue
+    interface
+      subroutine in_c(queue) bind(c, name="gpc_queue_retain")
+        import
+        type(c_ptr), value :: queue
+      end subroutine
+    end interface
+    call in_c(queue%handle)
+  end subroutine
+
+  recursive subroutine gpc_queue_release(queue)
+    type(gpc_queue), intent(in) :: queue
+    interface
+      subroutine in_c(queue) bind(c, name="gpc_queue_release")
+        import
+        type(c_ptr), value :: queue
+      end subroutine
+    end interface
+    call in_c(queue%handle)
+  end subroutine
+
+  recursive function gpc_queue_finish(queue)
+    type(gpc_queue), intent(in) :: queue
+    integer(c_int32_t) :: gpc_queue_finish
+    interface
+      function in_c(queue) bind(c, name="gpc_queue_finish")
+        import
+        type(c_ptr), value :: queue
+        integer(c_int32_t) :: in_c
+      end function
+    end interface
+    gpc_queue_finish = in_c(queue%handle)
+  end function
+
+  recursive function gpc_queue_poll(queue)
+    type(gpc_queue), intent(in) :: queue
+    integer(c_int32_t) :: gpc_queue_poll
+    interface
+      function in_c(queue) bind(c, name="gpc_queue_poll")
+        import
+        type(c_ptr), value :: queue
+        integer(c_int32_t) :: in_c
+      end function
+    end interface
+    gpc_queue_poll = in_c(queue%handle)
+  end function
+
+  recursive function gpc_queue_query(queue, info)
+    type(gpc_queue), intent(in) :: queue
+    type(gpc_queue_info), intent(inout) :: info
+    integer(c_int32_t) :: gpc_queue_query
+    interface
+      function in_c(queue, info) bind(c, name="gpc_queue_query")
+        import
+        type(c_ptr), value :: queue
+        type(gpc_queue_info), intent(inout) :: info
+        integer(c_int32_t) :: in_c
+      end function
+    end interface
+    gpc_queue_query = in_c(queue%handle, info)
+  end function
+
   recursive function gpc_enqueue_marker(queue, after, done)
-    type(gpc_queue), value :: queue
+    type(gpc_queue), intent(in) :: queue
     type(gpc_event), intent(in), target, optional :: after(:)
     type(gpc_event), intent(out), optional :: done
     integer(c_int32_t) :: gpc_enqueue_marker
@@ -1629,17 +1284,17 @@ contains
     interface
       function in_c(queue, after, done) bind(c, name="gpc_enqueue_marker")
         import
-        type(gpc_queue), value :: queue
+        type(c_ptr), value :: queue
         type(c_ptr), value :: after
         type(gpc_event), intent(out), optional :: done
         integer(c_int32_t) :: in_c
       end function
     end interface
-    gpc_enqueue_marker = in_c(queue, c_events(after_, after), done)
+    gpc_enqueue_marker = in_c(queue%handle, c_events(after_, after), done)
   end function
 
   recursive function gpc_enqueue_barrier(queue, after, done)
-    type(gpc_queue), value :: queue
+    type(gpc_queue), intent(in) :: queue
     type(gpc_event), intent(in), target, optional :: after(:)
     type(gpc_event), intent(out), optional :: done
     integer(c_int32_t) :: gpc_enqueue_barrier
@@ -1647,18 +1302,18 @@ contains
     interface
       function in_c(queue, after, done) bind(c, name="gpc_enqueue_barrier")
         import
-        type(gpc_queue), value :: queue
+        type(c_ptr), value :: queue
         type(c_ptr), value :: after
         type(gpc_event), intent(out), optional :: done
         integer(c_int32_t) :: in_c
       end function
     end interface
-    gpc_enqueue_barrier = in_c(queue, c_events(after_, after), done)
+    gpc_enqueue_barrier = in_c(queue%handle, c_events(after_, after), done)
   end function
 
   recursive function gpc_enqueue_host_task(queue, task, user, after, done)
-    type(gpc_queue), value :: queue
-    procedure(gpc_host_task) :: task
+    type(gpc_queue), intent(in) :: queue
+    procedure(gpc_host_task), bind(c) :: task
     type(c_ptr), value :: user
     type(gpc_event), intent(in), target, optional :: after(:)
     type(gpc_event), intent(out), optional :: done
@@ -1667,15 +1322,93 @@ contains
     interface
       function in_c(queue, task, user, after, done) bind(c, name="gpc_enqueue_host_task")
         import
-        type(gpc_queue), value :: queue
-        procedure(gpc_host_task) :: task
+        type(c_ptr), value :: queue
+        procedure(gpc_host_task), bind(c) :: task
         type(c_ptr), value :: user
         type(c_ptr), value :: after
         type(gpc_event), intent(out), optional :: done
         integer(c_int32_t) :: in_c
       end function
     end interface
-    gpc_enqueue_host_task = in_c(queue, task, user, c_events(after_, after), done)
+    gpc_enqueue_host_task = in_c(queue%handle, task, user, c_events(after_, after), done)
+  end function
+
+  recursive function gpc_event_create(context, event)
+    type(gpc_context), intent(in) :: context
+    type(gpc_event), intent(out) :: event
+    integer(c_int32_t) :: gpc_event_create
+    interface
+      function in_c(context, event) bind(c, name="gpc_event_create")
+        import
+        type(c_ptr), value :: context
+        type(gpc_event), intent(out) :: event
+        integer(c_int32_t) :: in_c
+      end function
+    end interface
+    gpc_event_create = in_c(context%handle, event)
+  end function
+
+  recursive function gpc_event_complete(event, status)
+    type(gpc_event), intent(in) :: event
+    integer(c_int32_t), value :: status
+    integer(c_int32_t) :: gpc_event_complete
+    interface
+      function in_c(event, status) bind(c, name="gpc_event_complete")
+        import
+        type(c_ptr), value :: event
+        integer(c_int32_t), value :: status
+        integer(c_int32_t) :: in_c
+      end function
+    end interface
+    gpc_event_complete = in_c(event%handle, status)
+  end function
+
+  recursive subroutine gpc_event_retain(event)
+    type(gpc_event), intent(in) :: event
+    interface
+      subroutine in_c(event) bind(c, name="gpc_event_retain")
+        import
+        type(c_ptr), value :: event
+      end subroutine
+    end interface
+    call in_c(event%handle)
+  end subroutine
+
+  recursive subroutine gpc_event_release(event)
+    type(gpc_event), intent(in) :: event
+    interface
+      subroutine in_c(event) bind(c, name="gpc_event_release")
+        import
+        type(c_ptr), value :: event
+      end subroutine
+    end interface
+    call in_c(event%handle)
+  end subroutine
+
+  recursive function gpc_event_poll(event)
+    type(gpc_event), intent(in) :: event
+    integer(c_int32_t) :: gpc_event_poll
+    interface
+      function in_c(event) bind(c, name="gpc_event_poll")
+        import
+        type(c_ptr), value :: event
+        integer(c_int32_t) :: in_c
+      end function
+    end interface
+    gpc_event_poll = in_c(event%handle)
+  end function
+
+  recursive function gpc_event_wait(event)
+    type(gpc_event), intent(in) :: event
+    integer(c_int32_t) :: gpc_event_wait
+    interface
+      function in_c(event) bind(c, name="gpc_event_wait")
+        import
+        type(c_ptr), value :: event
+        integer(c_int32_t) :: in_c
+      end function
+    end interface
+    gpc_event_wait = in_c(event%handle)
   end function
 
   recursive function gpc_event_wait_all(list, timeout_ns)
@@ -1712,8 +1445,87 @@ contains
     gpc_event_wait_any = in_c(c_events(list_, list), timeout_ns, index)
   end function
 
+  recursive function gpc_event_on_end(event, callback, user)
+    type(gpc_event), intent(in) :: event
+    procedure(gpc_event_callback), bind(c) :: callback
+    type(c_ptr), value :: user
+    integer(c_int32_t) :: gpc_event_on_end
+    interface
+      function in_c(event, callback, user) bind(c, name="gpc_event_on_end")
+        import
+        type(c_ptr), value :: event
+        procedure(gpc_event_callback), bind(c) :: callback
+        type(c_ptr), value :: user
+        integer(c_int32_t) :: in_c
+      end function
+    end interface
+    gpc_event_on_end = in_c(event%handle, callback, user)
+  end function
+
+  recursive function gpc_event_open_fd(event, fd)
+    type(gpc_event), intent(in) :: event
+    integer(c_int32_t), intent(out) :: fd
+    integer(c_int32_t) :: gpc_event_open_fd
+    interface
+      function in_c(event, fd) bind(c, name="gpc_event_open_fd")
+        import
+        type(c_ptr), value :: event
+        integer(c_int32_t), intent(out) :: fd
+        integer(c_int32_t) :: in_c
+      end function
+    end interface
+    gpc_event_open_fd = in_c(event%handle, fd)
+  end function
+
+  recursive function gpc_event_query(event, info)
+    type(gpc_event), intent(in) :: event
+    type(gpc_event_info), intent(inout) :: info
+    integer(c_int32_t) :: gpc_event_query
+    interface
+      function in_c(event, info) bind(c, name="gpc_event_query")
+        import
+        type(c_ptr), value :: event
+        type(gpc_event_info), intent(inout) :: info
+        integer(c_int32_t) :: in_c
+      end function
+    end interface
+    gpc_event_query = in_c(event%handle, info)
+  end function
+
+  recursive function gpc_event_export(event, token)
+    type(gpc_event), intent(in) :: event
+    type(gpc_event_token), intent(out) :: token
+    integer(c_int32_t) :: gpc_event_export
+    interface
+      function in_c(event, token) bind(c, name="gpc_event_export")
+        import
+        type(c_ptr), value :: event
+        type(gpc_event_token), intent(out) :: token
+        integer(c_int32_t) :: in_c
+      end function
+    end interface
+    gpc_event_export = in_c(event%handle, token)
+  end function
+
+  recursive function gpc_event_import(device, token, event)
+    type(gpc_device), intent(in) :: device
+    type(gpc_event_token), intent(in), optional :: token
+    type(gpc_event), intent(out) :: event
+    integer(c_int32_t) :: gpc_event_import
+    interface
+      function in_c(device, token, event) bind(c, name="gpc_event_import")
+        import
+        type(c_ptr), value :: device
+        type(gpc_event_token), intent(in), optional :: token
+        type(gpc_event), intent(out) :: event
+        integer(c_int32_t) :: in_c
+      end function
+    end interface
+    gpc_event_import = in_c(device%handle, token, event)
+  end function
+
   recursive function gpc_module_create(device, desc, module, code, path, options)
-    type(gpc_device), value :: device
+    type(gpc_device), intent(in) :: device
     type(gpc_module_desc), intent(in), optional :: desc
     type(gpc_module), intent(out) :: module
     character(*), intent(in), target, optional :: code
@@ -1727,7 +1539,7 @@ contains
     interface
       function in_c(device, desc, module) bind(c, name="gpc_module_create")
         import
-        type(gpc_device), value :: device
+        type(c_ptr), value :: device
         type(gpc_module_desc), intent(in), optional :: desc
         type(gpc_module), intent(out) :: module
         integer(c_int32_t) :: in_c
@@ -1737,11 +1549,65 @@ contains
     if (present(code)) desc_%code = c_text(code_, code)
     if (present(path)) desc_%path = c_text(path_, path)
     if (present(options)) desc_%options = c_text(options_, options)
-    gpc_module_create = in_c(device, desc_, module)
+    gpc_module_create = in_c(device%handle, desc_, module)
+  end function
+
+  recursive function gpc_module_link(inputs, count, module)
+    type(gpc_module), intent(in) :: inputs(*)
+    integer(c_size_t), value :: count
+    type(gpc_module), intent(out) :: module
+    integer(c_int32_t) :: gpc_module_link
+    interface
+      function in_c(inputs, count, module) bind(c, name="gpc_module_link")
+        import
+        type(gpc_module), intent(in) :: inputs(*)
+        integer(c_size_t), value :: count
+        type(gpc_module), intent(out) :: module
+        integer(c_int32_t) :: in_c
+      end function
+    end interface
+    gpc_module_link = in_c(inputs, count, module)
+  end function
+
+  recursive subroutine gpc_module_retain(module)
+    type(gpc_module), intent(in) :: module
+    interface
+      subroutine in_c(module) bind(c, name="gpc_module_retain")
+        import
+        type(c_ptr), value :: module
+      end subroutine
+    end interface
+    call in_c(module%handle)
+  end subroutine
+
+  recursive subroutine gpc_module_release(module)
+    type(gpc_module), intent(in) :: module
+    interface
+      subroutine in_c(module) bind(c, name="gpc_module_release")
+        import
+        type(c_ptr), value :: module
+      end subroutine
+    end interface
+    call in_c(module%handle)
+  end subroutine
+
+  recursive function gpc_module_query(module, info)
+    type(gpc_module), intent(in) :: module
+    type(gpc_module_info), intent(inout) :: info
+    integer(c_int32_t) :: gpc_module_query
+    interface
+      function in_c(module, info) bind(c, name="gpc_module_query")
+        import
+        type(c_ptr), value :: module
+        type(gpc_module_info), intent(inout) :: info
+        integer(c_int32_t) :: in_c
+      end function
+    end interface
+    gpc_module_query = in_c(module%handle, info)
   end function
 
   recursive function gpc_module_find_global(module, name, address, size)
-    type(gpc_module), value :: module
+    type(gpc_module), intent(in) :: module
     character(*), intent(in), target :: name
     type(c_ptr), intent(out) :: address
     integer(c_size_t), intent(out), optional :: size
@@ -1750,18 +1616,71 @@ contains
     interface
       function in_c(module, name, address, size) bind(c, name="gpc_module_find_global")
         import
-        type(gpc_module), value :: module
+        type(c_ptr), value :: module
         type(c_ptr), value :: name
         type(c_ptr), intent(out) :: address
         integer(c_size_t), intent(out), optional :: size
         integer(c_int32_t) :: in_c
       end function
     end interface
-    gpc_module_find_global = in_c(module, c_text(name_, name), address, size)
+    gpc_module_find_global = in_c(module%handle, c_text(name_, name), address, size)
+  end function
+
+  recursive function gpc_module_get_binary(module, kind, data, size)
+    type(gpc_module), intent(in) :: module
+    integer(c_int32_t), value :: kind
+    type(c_ptr), intent(out) :: data
+    integer(c_size_t), intent(out) :: size
+    integer(c_int32_t) :: gpc_module_get_binary
+    interface
+      function in_c(module, kind, data, size) bind(c, name="gpc_module_get_binary")
+        import
+        type(c_ptr), value :: module
+        integer(c_int32_t), value :: kind
+        type(c_ptr), intent(out) :: data
+        integer(c_size_t), intent(out) :: size
+        integer(c_int32_t) :: in_c
+      end function
+    end interface
+    gpc_module_get_binary = in_c(module%handle, kind, data, size)
+  end function
+
+  recursive function gpc_module_get_native(module, native)
+    type(gpc_module), intent(in) :: module
+    type(c_ptr), intent(out) :: native
+    integer(c_int32_t) :: gpc_module_get_native
+    interface
+      function in_c(module, native) bind(c, name="gpc_module_get_native")
+        import
+        type(c_ptr), value :: module
+        type(c_ptr), intent(out) :: native
+        integer(c_int32_t) :: in_c
+      end function
+    end interface
+    gpc_module_get_native = in_c(module%handle, native)
+  end function
+
+  recursive function gpc_module_wrap(device, native, ownership, module)
+    type(gpc_device), intent(in) :: device
+    type(c_ptr), value :: native
+    integer(c_int32_t), value :: ownership
+    type(gpc_module), intent(out) :: module
+    integer(c_int32_t) :: gpc_module_wrap
+    interface
+      function in_c(device, native, ownership, module) bind(c, name="gpc_module_wrap")
+        import
+        type(c_ptr), value :: device
+        type(c_ptr), value :: native
+        integer(c_int32_t), value :: ownership
+        type(gpc_module), intent(out) :: module
+        integer(c_int32_t) :: in_c
+      end function
+    end interface
+    gpc_module_wrap = in_c(device%handle, native, ownership, module)
   end function
 
   recursive function gpc_kernel_create(module, name, kernel)
-    type(gpc_module), value :: module
+    type(gpc_module), intent(in) :: module
     character(*), intent(in), target :: name
     type(gpc_kernel), intent(out) :: kernel
     integer(c_int32_t) :: gpc_kernel_create
@@ -1769,17 +1688,17 @@ contains
     interface
       function in_c(module, name, kernel) bind(c, name="gpc_kernel_create")
         import
-        type(gpc_module), value :: module
+        type(c_ptr), value :: module
         type(c_ptr), value :: name
         type(gpc_kernel), intent(out) :: kernel
         integer(c_int32_t) :: in_c
       end function
     end interface
-    gpc_kernel_create = in_c(module, c_text(name_, name), kernel)
+    gpc_kernel_create = in_c(module%handle, c_text(name_, name), kernel)
   end function
 
   recursive function gpc_kernel_create_with(module, desc, kernel, name)
-    type(gpc_module), value :: module
+    type(gpc_module), intent(in) :: module
     type(gpc_kernel_desc), intent(in), optional :: desc
     type(gpc_kernel), intent(out) :: kernel
     character(*), intent(in), target, optional :: name
@@ -1789,7 +1708,7 @@ contains
     interface
       function in_c(module, desc, kernel) bind(c, name="gpc_kernel_create_with")
         import
-        type(gpc_module), value :: module
+        type(c_ptr), value :: module
         type(gpc_kernel_desc), intent(in), optional :: desc
         type(gpc_kernel), intent(out) :: kernel
         integer(c_int32_t) :: in_c
@@ -1797,12 +1716,120 @@ contains
     end interface
     if (present(desc)) desc_ = desc
     if (present(name)) desc_%name = c_text(name_, name)
-    gpc_kernel_create_with = in_c(module, desc_, kernel)
+    gpc_kernel_create_with = in_c(module%handle, desc_, kernel)
+  end function
+
+  recursive subroutine gpc_kernel_retain(kernel)
+    type(gpc_kernel), intent(in) :: kernel
+    interface
+      subroutine in_c(kernel) bind(c, name="gpc_kernel_retain")
+        import
+        type(c_ptr), value :: kernel
+      end subroutine
+    end interface
+    call in_c(kernel%handle)
+  end subroutine
+
+  recursive subroutine gpc_kernel_release(kernel)
+    type(gpc_kernel), intent(in) :: kernel
+    interface
+      subroutine in_c(kernel) bind(c, name="gpc_kernel_release")
+        import
+        type(c_ptr), value :: kernel
+      end subroutine
+    end interface
+    call in_c(kernel%handle)
+  end subroutine
+
+  recursive function gpc_kernel_query(kernel, info)
+    type(gpc_kernel), intent(in) :: kernel
+    type(gpc_kernel_info), intent(inout) :: info
+    integer(c_int32_t) :: gpc_kernel_query
+    interface
+      function in_c(kernel, info) bind(c, name="gpc_kernel_query")
+        import
+        type(c_ptr), value :: kernel
+        type(gpc_kernel_info), intent(inout) :: info
+        integer(c_int32_t) :: in_c
+      end function
+    end interface
+    gpc_kernel_query = in_c(kernel%handle, info)
+  end function
+
+  recursive function gpc_kernel_query_param(kernel, index, info)
+    type(gpc_kernel), intent(in) :: kernel
+    integer(c_int32_t), value :: index
+    type(gpc_param_info), intent(inout) :: info
+    integer(c_int32_t) :: gpc_kernel_query_param
+    interface
+      function in_c(kernel, index, info) bind(c, name="gpc_kernel_query_param")
+        import
+        type(c_ptr), value :: kernel
+        integer(c_int32_t), value :: index
+        type(gpc_param_info), intent(inout) :: info
+        integer(c_int32_t) :: in_c
+      end function
+    end interface
+    gpc_kernel_query_param = in_c(kernel%handle, index, info)
+  end function
+
+  recursive function gpc_kernel_query_occupancy(kernel, group_size, local_bytes, info)
+    type(gpc_kernel), intent(in) :: kernel
+    integer(c_int32_t), value :: group_size
+    integer(c_size_t), value :: local_bytes
+    type(gpc_occupancy_info), intent(inout) :: info
+    integer(c_int32_t) :: gpc_kernel_query_occupancy
+    interface
+      function in_c(kernel, group_size, local_bytes, info) bind(c, &
+          name="gpc_kernel_query_occupancy")
+        import
+        type(c_ptr), value :: kernel
+        integer(c_int32_t), value :: group_size
+        integer(c_size_t), value :: local_bytes
+        type(gpc_occupancy_info), intent(inout) :: info
+        integer(c_int32_t) :: in_c
+      end function
+    end interface
+    gpc_kernel_query_occupancy = in_c(kernel%handle, group_size, local_bytes, info)
+  end function
+
+  recursive function gpc_kernel_get_native(kernel, native)
+    type(gpc_kernel), intent(in) :: kernel
+    type(c_ptr), intent(out) :: native
+    integer(c_int32_t) :: gpc_kernel_get_native
+    interface
+      function in_c(kernel, native) bind(c, name="gpc_kernel_get_native")
+        import
+        type(c_ptr), value :: kernel
+        type(c_ptr), intent(out) :: native
+        integer(c_int32_t) :: in_c
+      end function
+    end interface
+    gpc_kernel_get_native = in_c(kernel%handle, native)
+  end function
+
+  recursive function gpc_kernel_wrap(device, native, ownership, kernel)
+    type(gpc_device), intent(in) :: device
+    type(c_ptr), value :: native
+    integer(c_int32_t), value :: ownership
+    type(gpc_kernel), intent(out) :: kernel
+    integer(c_int32_t) :: gpc_kernel_wrap
+    interface
+      function in_c(device, native, ownership, kernel) bind(c, name="gpc_kernel_wrap")
+        import
+        type(c_ptr), value :: device
+        type(c_ptr), value :: native
+        integer(c_int32_t), value :: ownership
+        type(gpc_kernel), intent(out) :: kernel
+        integer(c_int32_t) :: in_c
+      end function
+    end interface
+    gpc_kernel_wrap = in_c(device%handle, native, ownership, kernel)
   end function
 
   recursive function gpc_enqueue_launch(queue, kernel, range, args, after, done)
-    type(gpc_queue), value :: queue
-    type(gpc_kernel), value :: kernel
+    type(gpc_queue), intent(in) :: queue
+    type(gpc_kernel), intent(in) :: kernel
     type(gpc_range), intent(in), optional :: range
     type(gpc_arg), intent(in), target, optional :: args(:)
     type(gpc_event), intent(in), target, optional :: after(:)
@@ -1813,8 +1840,8 @@ contains
     interface
       function in_c(queue, kernel, range, args, after, done) bind(c, name="gpc_enqueue_launch")
         import
-        type(gpc_queue), value :: queue
-        type(gpc_kernel), value :: kernel
+        type(c_ptr), value :: queue
+        type(c_ptr), value :: kernel
         type(gpc_range), intent(in), optional :: range
         type(c_ptr), value :: args
         type(c_ptr), value :: after
@@ -1822,8 +1849,8 @@ contains
         integer(c_int32_t) :: in_c
       end function
     end interface
-    gpc_enqueue_launch = in_c(queue, kernel, range, c_args(args_, args), c_events(after_, after), &
-        done)
+    gpc_enqueue_launch = in_c(queue%handle, kernel%handle, range, c_args(args_, args), &
+        c_events(after_, after), done)
   end function
 
   recursive function gpc_bundle_create(desc, targets, bundle, code, path, options)
@@ -1855,8 +1882,158 @@ contains
     gpc_bundle_create = in_c(desc_, c_text(targets_, targets), bundle)
   end function
 
+  recursive function gpc_bundle_merge(inputs, count, bundle)
+    type(gpc_bundle), intent(in) :: inputs(*)
+    integer(c_size_t), value :: count
+    type(gpc_bundle), intent(out) :: bundle
+    integer(c_int32_t) :: gpc_bundle_merge
+    interface
+      function in_c(inputs, count, bundle) bind(c, name="gpc_bundle_merge")
+        import
+        type(gpc_bundle), intent(in) :: inputs(*)
+        integer(c_size_t), value :: count
+        type(gpc_bundle), intent(out) :: bundle
+        integer(c_int32_t) :: in_c
+      end function
+    end interface
+    gpc_bundle_merge = in_c(inputs, count, bundle)
+  end function
+
+  recursive subroutine gpc_bundle_retain(bundle)
+    type(gpc_bundle), intent(in) :: bundle
+    interface
+      subroutine in_c(bundle) bind(c, name="gpc_bundle_retain")
+        import
+        type(c_ptr), value :: bundle
+      end subroutine
+    end interface
+    call in_c(bundle%handle)
+  end subroutine
+
+  recursive subroutine gpc_bundle_release(bundle)
+    type(gpc_bundle), intent(in) :: bundle
+    interface
+      subroutine in_c(bundle) bind(c, name="gpc_bundle_release")
+        import
+        type(c_ptr), value :: bundle
+      end subroutine
+    end interface
+    call in_c(bundle%handle)
+  end subroutine
+
+  recursive function gpc_bundle_query(bundle, info)
+    type(gpc_bundle), intent(in) :: bundle
+    type(gpc_bundle_info), intent(inout) :: info
+    integer(c_int32_t) :: gpc_bundle_query
+    interface
+      function in_c(bundle, info) bind(c, name="gpc_bundle_query")
+        import
+        type(c_ptr), value :: bundle
+        type(gpc_bundle_info), intent(inout) :: info
+        integer(c_int32_t) :: in_c
+      end function
+    end interface
+    gpc_bundle_query = in_c(bundle%handle, info)
+  end function
+
+  recursive function gpc_cache_query(info)
+    type(gpc_cache_info), intent(inout) :: info
+    integer(c_int32_t) :: gpc_cache_query
+    interface
+      function in_c(info) bind(c, name="gpc_cache_query")
+        import
+        type(gpc_cache_info), intent(inout) :: info
+        integer(c_int32_t) :: in_c
+      end function
+    end interface
+    gpc_cache_query = in_c(info)
+  end function
+
+  recursive function gpc_cache_clear()
+    integer(c_int32_t) :: gpc_cache_clear
+    interface
+      function in_c() bind(c, name="gpc_cache_clear")
+        import
+        integer(c_int32_t) :: in_c
+      end function
+    end interface
+    gpc_cache_clear = in_c()
+  end function
+
+  recursive function gpc_alloc(device, kind, size, pointer)
+    type(gpc_device), intent(in) :: device
+    integer(c_int32_t), value :: kind
+    integer(c_size_t), value :: size
+    type(c_ptr), intent(out) :: pointer
+    integer(c_int32_t) :: gpc_alloc
+    interface
+      function in_c(device, kind, size, pointer) bind(c, name="gpc_alloc")
+        import
+        type(c_ptr), value :: device
+        integer(c_int32_t), value :: kind
+        integer(c_size_t), value :: size
+        type(c_ptr), intent(out) :: pointer
+        integer(c_int32_t) :: in_c
+      end function
+    end interface
+    gpc_alloc = in_c(device%handle, kind, size, pointer)
+  end function
+
+  recursive function gpc_alloc_with(device, desc, pointer)
+    type(gpc_device), intent(in) :: device
+    type(gpc_alloc_desc), intent(in), optional :: desc
+    type(c_ptr), intent(out) :: pointer
+    integer(c_int32_t) :: gpc_alloc_with
+    interface
+      function in_c(device, desc, pointer) bind(c, name="gpc_alloc_with")
+        import
+        type(c_ptr), value :: device
+        type(gpc_alloc_desc), intent(in), optional :: desc
+        type(c_ptr), intent(out) :: pointer
+        integer(c_int32_t) :: in_c
+      end function
+    end interface
+    gpc_alloc_with = in_c(device%handle, desc, pointer)
+  end function
+
+  recursive function gpc_alloc_pitched(device, desc, rows, pointer, pitch)
+    type(gpc_device), intent(in) :: device
+    type(gpc_alloc_desc), intent(in), optional :: desc
+    integer(c_size_t), value :: rows
+    type(c_ptr), intent(out) :: pointer
+    integer(c_size_t), intent(out) :: pitch
+    integer(c_int32_t) :: gpc_alloc_pitched
+    interface
+      function in_c(device, desc, rows, pointer, pitch) bind(c, name="gpc_alloc_pitched")
+        import
+        type(c_ptr), value :: device
+        type(gpc_alloc_desc), intent(in), optional :: desc
+        integer(c_size_t), value :: rows
+        type(c_ptr), intent(out) :: pointer
+        integer(c_size_t), intent(out) :: pitch
+        integer(c_int32_t) :: in_c
+      end function
+    end interface
+    gpc_alloc_pitched = in_c(device%handle, desc, rows, pointer, pitch)
+  end function
+
+  recursive function gpc_free(context, pointer)
+    type(gpc_context), intent(in) :: context
+    type(c_ptr), value :: pointer
+    integer(c_int32_t) :: gpc_free
+    interface
+      function in_c(context, pointer) bind(c, name="gpc_free")
+        import
+        type(c_ptr), value :: context
+        type(c_ptr), value :: pointer
+        integer(c_int32_t) :: in_c
+      end function
+    end interface
+    gpc_free = in_c(context%handle, pointer)
+  end function
+
   recursive function gpc_enqueue_alloc(queue, desc, pointer, after, done)
-    type(gpc_queue), value :: queue
+    type(gpc_queue), intent(in) :: queue
     type(gpc_alloc_desc), intent(in), optional :: desc
     type(c_ptr), intent(out) :: pointer
     type(gpc_event), intent(in), target, optional :: after(:)
@@ -1866,7 +2043,7 @@ contains
     interface
       function in_c(queue, desc, pointer, after, done) bind(c, name="gpc_enqueue_alloc")
         import
-        type(gpc_queue), value :: queue
+        type(c_ptr), value :: queue
         type(gpc_alloc_desc), intent(in), optional :: desc
         type(c_ptr), intent(out) :: pointer
         type(c_ptr), value :: after
@@ -1874,11 +2051,11 @@ contains
         integer(c_int32_t) :: in_c
       end function
     end interface
-    gpc_enqueue_alloc = in_c(queue, desc, pointer, c_events(after_, after), done)
+    gpc_enqueue_alloc = in_c(queue%handle, desc, pointer, c_events(after_, after), done)
   end function
 
   recursive function gpc_enqueue_free(queue, pointer, after, done)
-    type(gpc_queue), value :: queue
+    type(gpc_queue), intent(in) :: queue
     type(c_ptr), value :: pointer
     type(gpc_event), intent(in), target, optional :: after(:)
     type(gpc_event), intent(out), optional :: done
@@ -1887,18 +2064,137 @@ contains
     interface
       function in_c(queue, pointer, after, done) bind(c, name="gpc_enqueue_free")
         import
-        type(gpc_queue), value :: queue
+        type(c_ptr), value :: queue
         type(c_ptr), value :: pointer
         type(c_ptr), value :: after
         type(gpc_event), intent(out), optional :: done
         integer(c_int32_t) :: in_c
       end function
     end interface
-    gpc_enqueue_free = in_c(queue, pointer, c_events(after_, after), done)
+    gpc_enqueue_free = in_c(queue%handle, pointer, c_events(after_, after), done)
+  end function
+
+  recursive function gpc_pointer_query(context, pointer, info)
+    type(gpc_context), intent(in) :: context
+    type(c_ptr), value :: pointer
+    type(gpc_pointer_info), intent(inout) :: info
+    integer(c_int32_t) :: gpc_pointer_query
+    interface
+      function in_c(context, pointer, info) bind(c, name="gpc_pointer_query")
+        import
+        type(c_ptr), value :: context
+        type(c_ptr), value :: pointer
+        type(gpc_pointer_info), intent(inout) :: info
+        integer(c_int32_t) :: in_c
+      end function
+    end interface
+    gpc_pointer_query = in_c(context%handle, pointer, info)
+  end function
+
+  recursive function gpc_pool_query(device, kind, info)
+    type(gpc_device), intent(in) :: device
+    integer(c_int32_t), value :: kind
+    type(gpc_pool_info), intent(inout) :: info
+    integer(c_int32_t) :: gpc_pool_query
+    interface
+      function in_c(device, kind, info) bind(c, name="gpc_pool_query")
+        import
+        type(c_ptr), value :: device
+        integer(c_int32_t), value :: kind
+        type(gpc_pool_info), intent(inout) :: info
+        integer(c_int32_t) :: in_c
+      end function
+    end interface
+    gpc_pool_query = in_c(device%handle, kind, info)
+  end function
+
+  recursive function gpc_pool_trim(device, kind, keep)
+    type(gpc_device), intent(in) :: device
+    integer(c_int32_t), value :: kind
+    integer(c_size_t), value :: keep
+    integer(c_int32_t) :: gpc_pool_trim
+    interface
+      function in_c(device, kind, keep) bind(c, name="gpc_pool_trim")
+        import
+        type(c_ptr), value :: device
+        integer(c_int32_t), value :: kind
+        integer(c_size_t), value :: keep
+        integer(c_int32_t) :: in_c
+      end function
+    end interface
+    gpc_pool_trim = in_c(device%handle, kind, keep)
+  end function
+
+  recursive function gpc_pool_set_cache_limit(device, kind, bytes)
+    type(gpc_device), intent(in) :: device
+    integer(c_int32_t), value :: kind
+    integer(c_size_t), value :: bytes
+    integer(c_int32_t) :: gpc_pool_set_cache_limit
+    interface
+      function in_c(device, kind, bytes) bind(c, name="gpc_pool_set_cache_limit")
+        import
+        type(c_ptr), value :: device
+        integer(c_int32_t), value :: kind
+        integer(c_size_t), value :: bytes
+        integer(c_int32_t) :: in_c
+      end function
+    end interface
+    gpc_pool_set_cache_limit = in_c(device%handle, kind, bytes)
+  end function
+
+  recursive function gpc_memory_register(device, pointer, size)
+    type(gpc_device), intent(in) :: device
+    type(c_ptr), value :: pointer
+    integer(c_size_t), value :: size
+    integer(c_int32_t) :: gpc_memory_register
+    interface
+      function in_c(device, pointer, size) bind(c, name="gpc_memory_register")
+        import
+        type(c_ptr), value :: device
+        type(c_ptr), value :: pointer
+        integer(c_size_t), value :: size
+        integer(c_int32_t) :: in_c
+      end function
+    end interface
+    gpc_memory_register = in_c(device%handle, pointer, size)
+  end function
+
+  recursive function gpc_memory_unregister(context, pointer)
+    type(gpc_context), intent(in) :: context
+    type(c_ptr), value :: pointer
+    integer(c_int32_t) :: gpc_memory_unregister
+    interface
+      function in_c(context, pointer) bind(c, name="gpc_memory_unregister")
+        import
+        type(c_ptr), value :: context
+        type(c_ptr), value :: pointer
+        integer(c_int32_t) :: in_c
+      end function
+    end interface
+    gpc_memory_unregister = in_c(context%handle, pointer)
+  end function
+
+  recursive function gpc_memory_advise(device, pointer, size, advice)
+    type(gpc_device), intent(in) :: device
+    type(c_ptr), value :: pointer
+    integer(c_size_t), value :: size
+    integer(c_int32_t), value :: advice
+    integer(c_int32_t) :: gpc_memory_advise
+    interface
+      function in_c(device, pointer, size, advice) bind(c, name="gpc_memory_advise")
+        import
+        type(c_ptr), value :: device
+        type(c_ptr), value :: pointer
+        integer(c_size_t), value :: size
+        integer(c_int32_t), value :: advice
+        integer(c_int32_t) :: in_c
+      end function
+    end interface
+    gpc_memory_advise = in_c(device%handle, pointer, size, advice)
   end function
 
   recursive function gpc_enqueue_prefetch(queue, pointer, size, where, after, done)
-    type(gpc_queue), value :: queue
+    type(gpc_queue), intent(in) :: queue
     type(c_ptr), value :: pointer
     integer(c_size_t), value :: size
     integer(c_int32_t), value :: where
@@ -1909,7 +2205,7 @@ contains
     interface
       function in_c(queue, pointer, size, where, after, done) bind(c, name="gpc_enqueue_prefetch")
         import
-        type(gpc_queue), value :: queue
+        type(c_ptr), value :: queue
         type(c_ptr), value :: pointer
         integer(c_size_t), value :: size
         integer(c_int32_t), value :: where
@@ -1918,11 +2214,45 @@ contains
         integer(c_int32_t) :: in_c
       end function
     end interface
-    gpc_enqueue_prefetch = in_c(queue, pointer, size, where, c_events(after_, after), done)
+    gpc_enqueue_prefetch = in_c(queue%handle, pointer, size, where, c_events(after_, after), done)
+  end function
+
+  recursive function gpc_memory_export(context, pointer, token)
+    type(gpc_context), intent(in) :: context
+    type(c_ptr), value :: pointer
+    type(gpc_memory_token), intent(out) :: token
+    integer(c_int32_t) :: gpc_memory_export
+    interface
+      function in_c(context, pointer, token) bind(c, name="gpc_memory_export")
+        import
+        type(c_ptr), value :: context
+        type(c_ptr), value :: pointer
+        type(gpc_memory_token), intent(out) :: token
+        integer(c_int32_t) :: in_c
+      end function
+    end interface
+    gpc_memory_export = in_c(context%handle, pointer, token)
+  end function
+
+  recursive function gpc_memory_import(device, token, pointer)
+    type(gpc_device), intent(in) :: device
+    type(gpc_memory_token), intent(in), optional :: token
+    type(c_ptr), intent(out) :: pointer
+    integer(c_int32_t) :: gpc_memory_import
+    interface
+      function in_c(device, token, pointer) bind(c, name="gpc_memory_import")
+        import
+        type(c_ptr), value :: device
+        type(gpc_memory_token), intent(in), optional :: token
+        type(c_ptr), intent(out) :: pointer
+        integer(c_int32_t) :: in_c
+      end function
+    end interface
+    gpc_memory_import = in_c(device%handle, token, pointer)
   end function
 
   recursive function gpc_enqueue_copy(queue, to, from, bytes, after, done)
-    type(gpc_queue), value :: queue
+    type(gpc_queue), intent(in) :: queue
     type(c_ptr), value :: to
     type(c_ptr), value :: from
     integer(c_size_t), value :: bytes
@@ -1933,7 +2263,7 @@ contains
     interface
       function in_c(queue, to, from, bytes, after, done) bind(c, name="gpc_enqueue_copy")
         import
-        type(gpc_queue), value :: queue
+        type(c_ptr), value :: queue
         type(c_ptr), value :: to
         type(c_ptr), value :: from
         integer(c_size_t), value :: bytes
@@ -1942,11 +2272,11 @@ contains
         integer(c_int32_t) :: in_c
       end function
     end interface
-    gpc_enqueue_copy = in_c(queue, to, from, bytes, c_events(after_, after), done)
+    gpc_enqueue_copy = in_c(queue%handle, to, from, bytes, c_events(after_, after), done)
   end function
 
   recursive function gpc_enqueue_fill(queue, to, pattern, pattern_size, bytes, after, done)
-    type(gpc_queue), value :: queue
+    type(gpc_queue), intent(in) :: queue
     type(c_ptr), value :: to
     type(c_ptr), value :: pattern
     integer(c_size_t), value :: pattern_size
@@ -1959,7 +2289,7 @@ contains
       function in_c(queue, to, pattern, pattern_size, bytes, after, done) bind(c, &
           name="gpc_enqueue_fill")
         import
-        type(gpc_queue), value :: queue
+        type(c_ptr), value :: queue
         type(c_ptr), value :: to
         type(c_ptr), value :: pattern
         integer(c_size_t), value :: pattern_size
@@ -1969,12 +2299,12 @@ contains
         integer(c_int32_t) :: in_c
       end function
     end interface
-    gpc_enqueue_fill = in_c(queue, to, pattern, pattern_size, bytes, c_events(after_, after), &
-        done)
+    gpc_enqueue_fill = in_c(queue%handle, to, pattern, pattern_size, bytes, c_events(after_, &
+        after), done)
   end function
 
   recursive function gpc_enqueue_copy_rect(queue, to, from, extent, after, done)
-    type(gpc_queue), value :: queue
+    type(gpc_queue), intent(in) :: queue
     type(gpc_pitched), intent(in), optional :: to
     type(gpc_pitched), intent(in), optional :: from
     type(gpc_extent), intent(in), optional :: extent
@@ -1985,7 +2315,7 @@ contains
     interface
       function in_c(queue, to, from, extent, after, done) bind(c, name="gpc_enqueue_copy_rect")
         import
-        type(gpc_queue), value :: queue
+        type(c_ptr), value :: queue
         type(gpc_pitched), intent(in), optional :: to
         type(gpc_pitched), intent(in), optional :: from
         type(gpc_extent), intent(in), optional :: extent
@@ -1994,11 +2324,11 @@ contains
         integer(c_int32_t) :: in_c
       end function
     end interface
-    gpc_enqueue_copy_rect = in_c(queue, to, from, extent, c_events(after_, after), done)
+    gpc_enqueue_copy_rect = in_c(queue%handle, to, from, extent, c_events(after_, after), done)
   end function
 
   recursive function gpc_enqueue_fill_rect(queue, to, pattern, pattern_size, extent, after, done)
-    type(gpc_queue), value :: queue
+    type(gpc_queue), intent(in) :: queue
     type(gpc_pitched), intent(in), optional :: to
     type(c_ptr), value :: pattern
     integer(c_size_t), value :: pattern_size
@@ -2011,7 +2341,7 @@ contains
       function in_c(queue, to, pattern, pattern_size, extent, after, done) bind(c, &
           name="gpc_enqueue_fill_rect")
         import
-        type(gpc_queue), value :: queue
+        type(c_ptr), value :: queue
         type(gpc_pitched), intent(in), optional :: to
         type(c_ptr), value :: pattern
         integer(c_size_t), value :: pattern_size
@@ -2021,14 +2351,127 @@ contains
         integer(c_int32_t) :: in_c
       end function
     end interface
-    gpc_enqueue_fill_rect = in_c(queue, to, pattern, pattern_size, extent, c_events(after_, &
+    gpc_enqueue_fill_rect = in_c(queue%handle, to, pattern, pattern_size, extent, c_events(after_, &
         after), done)
   end function
 
+  recursive function gpc_buffer_create(context, desc, buffer)
+    type(gpc_context), intent(in) :: context
+    type(gpc_buffer_desc), intent(in), optional :: desc
+    type(gpc_buffer), intent(out) :: buffer
+    integer(c_int32_t) :: gpc_buffer_create
+    interface
+      function in_c(context, desc, buffer) bind(c, name="gpc_buffer_create")
+        import
+        type(c_ptr), value :: context
+        type(gpc_buffer_desc), intent(in), optional :: desc
+        type(gpc_buffer), intent(out) :: buffer
+        integer(c_int32_t) :: in_c
+      end function
+    end interface
+    gpc_buffer_create = in_c(context%handle, desc, buffer)
+  end function
+
+  recursive function gpc_buffer_create_sub(parent, offset, size, access, buffer)
+    type(gpc_buffer), intent(in) :: parent
+    integer(c_size_t), value :: offset
+    integer(c_size_t), value :: size
+    integer(c_int32_t), value :: access
+    type(gpc_buffer), intent(out) :: buffer
+    integer(c_int32_t) :: gpc_buffer_create_sub
+    interface
+      function in_c(parent, offset, size, access, buffer) bind(c, name="gpc_buffer_create_sub")
+        import
+        type(c_ptr), value :: parent
+        integer(c_size_t), value :: offset
+        integer(c_size_t), value :: size
+        integer(c_int32_t), value :: access
+        type(gpc_buffer), intent(out) :: buffer
+        integer(c_int32_t) :: in_c
+      end function
+    end interface
+    gpc_buffer_create_sub = in_c(parent%handle, offset, size, access, buffer)
+  end function
+
+  recursive subroutine gpc_buffer_retain(buffer)
+    type(gpc_buffer), intent(in) :: buffer
+    interface
+      subroutine in_c(buffer) bind(c, name="gpc_buffer_retain")
+        import
+        type(c_ptr), value :: buffer
+      end subroutine
+    end interface
+    call in_c(buffer%handle)
+  end subroutine
+
+  recursive subroutine gpc_buffer_release(buffer)
+    type(gpc_buffer), intent(in) :: buffer
+    interface
+      subroutine in_c(buffer) bind(c, name="gpc_buffer_release")
+        import
+        type(c_ptr), value :: buffer
+      end subroutine
+    end interface
+    call in_c(buffer%handle)
+  end subroutine
+
+  recursive function gpc_buffer_query(buffer, info)
+    type(gpc_buffer), intent(in) :: buffer
+    type(gpc_buffer_info), intent(inout) :: info
+    integer(c_int32_t) :: gpc_buffer_query
+    interface
+      function in_c(buffer, info) bind(c, name="gpc_buffer_query")
+        import
+        type(c_ptr), value :: buffer
+        type(gpc_buffer_info), intent(inout) :: info
+        integer(c_int32_t) :: in_c
+      end function
+    end interface
+    gpc_buffer_query = in_c(buffer%handle, info)
+  end function
+
+  recursive function gpc_buffer_get_native(buffer, device, pointer)
+    type(gpc_buffer), intent(in) :: buffer
+    type(gpc_device), intent(in) :: device
+    type(c_ptr), intent(out) :: pointer
+    integer(c_int32_t) :: gpc_buffer_get_native
+    interface
+      function in_c(buffer, device, pointer) bind(c, name="gpc_buffer_get_native")
+        import
+        type(c_ptr), value :: buffer
+        type(c_ptr), value :: device
+        type(c_ptr), intent(out) :: pointer
+        integer(c_int32_t) :: in_c
+      end function
+    end interface
+    gpc_buffer_get_native = in_c(buffer%handle, device%handle, pointer)
+  end function
+
+  recursive function gpc_buffer_wrap(device, pointer, size, ownership, buffer)
+    type(gpc_device), intent(in) :: device
+    type(c_ptr), value :: pointer
+    integer(c_size_t), value :: size
+    integer(c_int32_t), value :: ownership
+    type(gpc_buffer), intent(out) :: buffer
+    integer(c_int32_t) :: gpc_buffer_wrap
+    interface
+      function in_c(device, pointer, size, ownership, buffer) bind(c, name="gpc_buffer_wrap")
+        import
+        type(c_ptr), value :: device
+        type(c_ptr), value :: pointer
+        integer(c_size_t), value :: size
+        integer(c_int32_t), value :: ownership
+        type(gpc_buffer), intent(out) :: buffer
+        integer(c_int32_t) :: in_c
+      end function
+    end interface
+    gpc_buffer_wrap = in_c(device%handle, pointer, size, ownership, buffer)
+  end function
+
   recursive function gpc_enqueue_buffer_read(queue, to, from, offset, bytes, after, done)
-    type(gpc_queue), value :: queue
+    type(gpc_queue), intent(in) :: queue
     type(c_ptr), value :: to
-    type(gpc_buffer), value :: from
+    type(gpc_buffer), intent(in) :: from
     integer(c_size_t), value :: offset
     integer(c_size_t), value :: bytes
     type(gpc_event), intent(in), target, optional :: after(:)
@@ -2039,9 +2482,9 @@ contains
       function in_c(queue, to, from, offset, bytes, after, done) bind(c, &
           name="gpc_enqueue_buffer_read")
         import
-        type(gpc_queue), value :: queue
+        type(c_ptr), value :: queue
         type(c_ptr), value :: to
-        type(gpc_buffer), value :: from
+        type(c_ptr), value :: from
         integer(c_size_t), value :: offset
         integer(c_size_t), value :: bytes
         type(c_ptr), value :: after
@@ -2049,12 +2492,13 @@ contains
         integer(c_int32_t) :: in_c
       end function
     end interface
-    gpc_enqueue_buffer_read = in_c(queue, to, from, offset, bytes, c_events(after_, after), done)
+    gpc_enqueue_buffer_read = in_c(queue%handle, to, from%handle, offset, bytes, c_events(after_, &
+        after), done)
   end function
 
   recursive function gpc_enqueue_buffer_write(queue, to, offset, from, bytes, after, done)
-    type(gpc_queue), value :: queue
-    type(gpc_buffer), value :: to
+    type(gpc_queue), intent(in) :: queue
+    type(gpc_buffer), intent(in) :: to
     integer(c_size_t), value :: offset
     type(c_ptr), value :: from
     integer(c_size_t), value :: bytes
@@ -2066,8 +2510,8 @@ contains
       function in_c(queue, to, offset, from, bytes, after, done) bind(c, &
           name="gpc_enqueue_buffer_write")
         import
-        type(gpc_queue), value :: queue
-        type(gpc_buffer), value :: to
+        type(c_ptr), value :: queue
+        type(c_ptr), value :: to
         integer(c_size_t), value :: offset
         type(c_ptr), value :: from
         integer(c_size_t), value :: bytes
@@ -2076,15 +2520,16 @@ contains
         integer(c_int32_t) :: in_c
       end function
     end interface
-    gpc_enqueue_buffer_write = in_c(queue, to, offset, from, bytes, c_events(after_, after), done)
+    gpc_enqueue_buffer_write = in_c(queue%handle, to%handle, offset, from, bytes, c_events(after_, &
+        after), done)
   end function
 
   recursive function gpc_enqueue_buffer_copy(queue, to, to_offset, from, from_offset, bytes, &
       after, done)
-    type(gpc_queue), value :: queue
-    type(gpc_buffer), value :: to
+    type(gpc_queue), intent(in) :: queue
+    type(gpc_buffer), intent(in) :: to
     integer(c_size_t), value :: to_offset
-    type(gpc_buffer), value :: from
+    type(gpc_buffer), intent(in) :: from
     integer(c_size_t), value :: from_offset
     integer(c_size_t), value :: bytes
     type(gpc_event), intent(in), target, optional :: after(:)
@@ -2095,10 +2540,10 @@ contains
       function in_c(queue, to, to_offset, from, from_offset, bytes, after, done) bind(c, &
           name="gpc_enqueue_buffer_copy")
         import
-        type(gpc_queue), value :: queue
-        type(gpc_buffer), value :: to
+        type(c_ptr), value :: queue
+        type(c_ptr), value :: to
         integer(c_size_t), value :: to_offset
-        type(gpc_buffer), value :: from
+        type(c_ptr), value :: from
         integer(c_size_t), value :: from_offset
         integer(c_size_t), value :: bytes
         type(c_ptr), value :: after
@@ -2106,14 +2551,14 @@ contains
         integer(c_int32_t) :: in_c
       end function
     end interface
-    gpc_enqueue_buffer_copy = in_c(queue, to, to_offset, from, from_offset, bytes, &
-        c_events(after_, after), done)
+    gpc_enqueue_buffer_copy = in_c(queue%handle, to%handle, to_offset, from%handle, from_offset, &
+        bytes, c_events(after_, after), done)
   end function
 
   recursive function gpc_enqueue_buffer_fill(queue, to, offset, pattern, pattern_size, bytes, &
       after, done)
-    type(gpc_queue), value :: queue
-    type(gpc_buffer), value :: to
+    type(gpc_queue), intent(in) :: queue
+    type(gpc_buffer), intent(in) :: to
     integer(c_size_t), value :: offset
     type(c_ptr), value :: pattern
     integer(c_size_t), value :: pattern_size
@@ -2126,8 +2571,8 @@ contains
       function in_c(queue, to, offset, pattern, pattern_size, bytes, after, done) bind(c, &
           name="gpc_enqueue_buffer_fill")
         import
-        type(gpc_queue), value :: queue
-        type(gpc_buffer), value :: to
+        type(c_ptr), value :: queue
+        type(c_ptr), value :: to
         integer(c_size_t), value :: offset
         type(c_ptr), value :: pattern
         integer(c_size_t), value :: pattern_size
@@ -2137,14 +2582,14 @@ contains
         integer(c_int32_t) :: in_c
       end function
     end interface
-    gpc_enqueue_buffer_fill = in_c(queue, to, offset, pattern, pattern_size, bytes, &
+    gpc_enqueue_buffer_fill = in_c(queue%handle, to%handle, offset, pattern, pattern_size, bytes, &
         c_events(after_, after), done)
   end function
 
   recursive function gpc_enqueue_buffer_map(queue, buffer, offset, bytes, access, pointer, after, &
       done)
-    type(gpc_queue), value :: queue
-    type(gpc_buffer), value :: buffer
+    type(gpc_queue), intent(in) :: queue
+    type(gpc_buffer), intent(in) :: buffer
     integer(c_size_t), value :: offset
     integer(c_size_t), value :: bytes
     integer(c_int32_t), value :: access
@@ -2157,8 +2602,8 @@ contains
       function in_c(queue, buffer, offset, bytes, access, pointer, after, done) bind(c, &
           name="gpc_enqueue_buffer_map")
         import
-        type(gpc_queue), value :: queue
-        type(gpc_buffer), value :: buffer
+        type(c_ptr), value :: queue
+        type(c_ptr), value :: buffer
         integer(c_size_t), value :: offset
         integer(c_size_t), value :: bytes
         integer(c_int32_t), value :: access
@@ -2168,13 +2613,13 @@ contains
         integer(c_int32_t) :: in_c
       end function
     end interface
-    gpc_enqueue_buffer_map = in_c(queue, buffer, offset, bytes, access, pointer, c_events(after_, &
-        after), done)
+    gpc_enqueue_buffer_map = in_c(queue%handle, buffer%handle, offset, bytes, access, pointer, &
+        c_events(after_, after), done)
   end function
 
   recursive function gpc_enqueue_buffer_unmap(queue, buffer, pointer, after, done)
-    type(gpc_queue), value :: queue
-    type(gpc_buffer), value :: buffer
+    type(gpc_queue), intent(in) :: queue
+    type(gpc_buffer), intent(in) :: buffer
     type(c_ptr), value :: pointer
     type(gpc_event), intent(in), target, optional :: after(:)
     type(gpc_event), intent(out), optional :: done
@@ -2183,21 +2628,112 @@ contains
     interface
       function in_c(queue, buffer, pointer, after, done) bind(c, name="gpc_enqueue_buffer_unmap")
         import
-        type(gpc_queue), value :: queue
-        type(gpc_buffer), value :: buffer
+        type(c_ptr), value :: queue
+        type(c_ptr), value :: buffer
         type(c_ptr), value :: pointer
         type(c_ptr), value :: after
         type(gpc_event), intent(out), optional :: done
         integer(c_int32_t) :: in_c
       end function
     end interface
-    gpc_enqueue_buffer_unmap = in_c(queue, buffer, pointer, c_events(after_, after), done)
+    gpc_enqueue_buffer_unmap = in_c(queue%handle, buffer%handle, pointer, c_events(after_, after), &
+        done)
+  end function
+
+  recursive function gpc_image_create(device, desc, image)
+    type(gpc_device), intent(in) :: device
+    type(gpc_image_desc), intent(in), optional :: desc
+    type(gpc_image), intent(out) :: image
+    integer(c_int32_t) :: gpc_image_create
+    interface
+      function in_c(device, desc, image) bind(c, name="gpc_image_create")
+        import
+        type(c_ptr), value :: device
+        type(gpc_image_desc), intent(in), optional :: desc
+        type(gpc_image), intent(out) :: image
+        integer(c_int32_t) :: in_c
+      end function
+    end interface
+    gpc_image_create = in_c(device%handle, desc, image)
+  end function
+
+  recursive subroutine gpc_image_retain(image)
+    type(gpc_image), intent(in) :: image
+    interface
+      subroutine in_c(image) bind(c, name="gpc_image_retain")
+        import
+        type(c_ptr), value :: image
+      end subroutine
+    end interface
+    call in_c(image%handle)
+  end subroutine
+
+  recursive subroutine gpc_image_release(image)
+    type(gpc_image), intent(in) :: image
+    interface
+      subroutine in_c(image) bind(c, name="gpc_image_release")
+        import
+        type(c_ptr), value :: image
+      end subroutine
+    end interface
+    call in_c(image%handle)
+  end subroutine
+
+  recursive function gpc_image_query(image, info)
+    type(gpc_image), intent(in) :: image
+    type(gpc_image_info), intent(inout) :: info
+    integer(c_int32_t) :: gpc_image_query
+    interface
+      function in_c(image, info) bind(c, name="gpc_image_query")
+        import
+        type(c_ptr), value :: image
+        type(gpc_image_info), intent(inout) :: info
+        integer(c_int32_t) :: in_c
+      end function
+    end interface
+    gpc_image_query = in_c(image%handle, info)
+  end function
+
+  recursive function gpc_image_get_native(image, native)
+    type(gpc_image), intent(in) :: image
+    type(c_ptr), intent(out) :: native
+    integer(c_int32_t) :: gpc_image_get_native
+    interface
+      function in_c(image, native) bind(c, name="gpc_image_get_native")
+        import
+        type(c_ptr), value :: image
+        type(c_ptr), intent(out) :: native
+        integer(c_int32_t) :: in_c
+      end function
+    end interface
+    gpc_image_get_native = in_c(image%handle, native)
+  end function
+
+  recursive function gpc_image_wrap(device, native, ownership, desc, image)
+    type(gpc_device), intent(in) :: device
+    type(c_ptr), value :: native
+    integer(c_int32_t), value :: ownership
+    type(gpc_image_desc), intent(in), optional :: desc
+    type(gpc_image), intent(out) :: image
+    integer(c_int32_t) :: gpc_image_wrap
+    interface
+      function in_c(device, native, ownership, desc, image) bind(c, name="gpc_image_wrap")
+        import
+        type(c_ptr), value :: device
+        type(c_ptr), value :: native
+        integer(c_int32_t), value :: ownership
+        type(gpc_image_desc), intent(in), optional :: desc
+        type(gpc_image), intent(out) :: image
+        integer(c_int32_t) :: in_c
+      end function
+    end interface
+    gpc_image_wrap = in_c(device%handle, native, ownership, desc, image)
   end function
 
   recursive function gpc_enqueue_image_read(queue, to, from, origin, extent, after, done)
-    type(gpc_queue), value :: queue
+    type(gpc_queue), intent(in) :: queue
     type(gpc_pitched), intent(in), optional :: to
-    type(gpc_image), value :: from
+    type(gpc_image), intent(in) :: from
     type(gpc_position), intent(in), optional :: origin
     type(gpc_extent), intent(in), optional :: extent
     type(gpc_event), intent(in), target, optional :: after(:)
@@ -2208,9 +2744,9 @@ contains
       function in_c(queue, to, from, origin, extent, after, done) bind(c, &
           name="gpc_enqueue_image_read")
         import
-        type(gpc_queue), value :: queue
+        type(c_ptr), value :: queue
         type(gpc_pitched), intent(in), optional :: to
-        type(gpc_image), value :: from
+        type(c_ptr), value :: from
         type(gpc_position), intent(in), optional :: origin
         type(gpc_extent), intent(in), optional :: extent
         type(c_ptr), value :: after
@@ -2218,12 +2754,13 @@ contains
         integer(c_int32_t) :: in_c
       end function
     end interface
-    gpc_enqueue_image_read = in_c(queue, to, from, origin, extent, c_events(after_, after), done)
+    gpc_enqueue_image_read = in_c(queue%handle, to, from%handle, origin, extent, c_events(after_, &
+        after), done)
   end function
 
   recursive function gpc_enqueue_image_write(queue, to, origin, from, extent, after, done)
-    type(gpc_queue), value :: queue
-    type(gpc_image), value :: to
+    type(gpc_queue), intent(in) :: queue
+    type(gpc_image), intent(in) :: to
     type(gpc_position), intent(in), optional :: origin
     type(gpc_pitched), intent(in), optional :: from
     type(gpc_extent), intent(in), optional :: extent
@@ -2235,8 +2772,8 @@ contains
       function in_c(queue, to, origin, from, extent, after, done) bind(c, &
           name="gpc_enqueue_image_write")
         import
-        type(gpc_queue), value :: queue
-        type(gpc_image), value :: to
+        type(c_ptr), value :: queue
+        type(c_ptr), value :: to
         type(gpc_position), intent(in), optional :: origin
         type(gpc_pitched), intent(in), optional :: from
         type(gpc_extent), intent(in), optional :: extent
@@ -2245,15 +2782,16 @@ contains
         integer(c_int32_t) :: in_c
       end function
     end interface
-    gpc_enqueue_image_write = in_c(queue, to, origin, from, extent, c_events(after_, after), done)
+    gpc_enqueue_image_write = in_c(queue%handle, to%handle, origin, from, extent, c_events(after_, &
+        after), done)
   end function
 
   recursive function gpc_enqueue_image_copy(queue, to, to_origin, from, from_origin, extent, &
       after, done)
-    type(gpc_queue), value :: queue
-    type(gpc_image), value :: to
+    type(gpc_queue), intent(in) :: queue
+    type(gpc_image), intent(in) :: to
     type(gpc_position), intent(in), optional :: to_origin
-    type(gpc_image), value :: from
+    type(gpc_image), intent(in) :: from
     type(gpc_position), intent(in), optional :: from_origin
     type(gpc_extent), intent(in), optional :: extent
     type(gpc_event), intent(in), target, optional :: after(:)
@@ -2264,10 +2802,10 @@ contains
       function in_c(queue, to, to_origin, from, from_origin, extent, after, done) bind(c, &
           name="gpc_enqueue_image_copy")
         import
-        type(gpc_queue), value :: queue
-        type(gpc_image), value :: to
+        type(c_ptr), value :: queue
+        type(c_ptr), value :: to
         type(gpc_position), intent(in), optional :: to_origin
-        type(gpc_image), value :: from
+        type(c_ptr), value :: from
         type(gpc_position), intent(in), optional :: from_origin
         type(gpc_extent), intent(in), optional :: extent
         type(c_ptr), value :: after
@@ -2275,13 +2813,13 @@ contains
         integer(c_int32_t) :: in_c
       end function
     end interface
-    gpc_enqueue_image_copy = in_c(queue, to, to_origin, from, from_origin, extent, &
-        c_events(after_, after), done)
+    gpc_enqueue_image_copy = in_c(queue%handle, to%handle, to_origin, from%handle, from_origin, &
+        extent, c_events(after_, after), done)
   end function
 
   recursive function gpc_enqueue_image_fill(queue, to, origin, color, extent, after, done)
-    type(gpc_queue), value :: queue
-    type(gpc_image), value :: to
+    type(gpc_queue), intent(in) :: queue
+    type(gpc_image), intent(in) :: to
     type(gpc_position), intent(in), optional :: origin
     type(gpc_color), intent(in), optional :: color
     type(gpc_extent), intent(in), optional :: extent
@@ -2293,8 +2831,8 @@ contains
       function in_c(queue, to, origin, color, extent, after, done) bind(c, &
           name="gpc_enqueue_image_fill")
         import
-        type(gpc_queue), value :: queue
-        type(gpc_image), value :: to
+        type(c_ptr), value :: queue
+        type(c_ptr), value :: to
         type(gpc_position), intent(in), optional :: origin
         type(gpc_color), intent(in), optional :: color
         type(gpc_extent), intent(in), optional :: extent
@@ -2303,12 +2841,117 @@ contains
         integer(c_int32_t) :: in_c
       end function
     end interface
-    gpc_enqueue_image_fill = in_c(queue, to, origin, color, extent, c_events(after_, after), done)
+    gpc_enqueue_image_fill = in_c(queue%handle, to%handle, origin, color, extent, c_events(after_, &
+        after), done)
+  end function
+
+  recursive function gpc_sampler_create(device, desc, sampler)
+    type(gpc_device), intent(in) :: device
+    type(gpc_sampler_desc), intent(in), optional :: desc
+    type(gpc_sampler), intent(out) :: sampler
+    integer(c_int32_t) :: gpc_sampler_create
+    interface
+      function in_c(device, desc, sampler) bind(c, name="gpc_sampler_create")
+        import
+        type(c_ptr), value :: device
+        type(gpc_sampler_desc), intent(in), optional :: desc
+        type(gpc_sampler), intent(out) :: sampler
+        integer(c_int32_t) :: in_c
+      end function
+    end interface
+    gpc_sampler_create = in_c(device%handle, desc, sampler)
+  end function
+
+  recursive subroutine gpc_sampler_retain(sampler)
+    type(gpc_sampler), intent(in) :: sampler
+    interface
+      subroutine in_c(sampler) bind(c, name="gpc_sampler_retain")
+        import
+        type(c_ptr), value :: sampler
+      end subroutine
+    end interface
+    call in_c(sampler%handle)
+  end subroutine
+
+  recursive subroutine gpc_sampler_release(sampler)
+    type(gpc_sampler), intent(in) :: sampler
+    interface
+      subroutine in_c(sampler) bind(c, name="gpc_sampler_release")
+        import
+        type(c_ptr), value :: sampler
+      end subroutine
+    end interface
+    call in_c(sampler%handle)
+  end subroutine
+
+  recursive function gpc_graph_create(context, graph)
+    type(gpc_context), intent(in) :: context
+    type(gpc_graph), intent(out) :: graph
+    integer(c_int32_t) :: gpc_graph_create
+    interface
+      function in_c(context, graph) bind(c, name="gpc_graph_create")
+        import
+        type(c_ptr), value :: context
+        type(gpc_graph), intent(out) :: graph
+        integer(c_int32_t) :: in_c
+      end function
+    end interface
+    gpc_graph_create = in_c(context%handle, graph)
+  end function
+
+  recursive subroutine gpc_graph_retain(graph)
+    type(gpc_graph), intent(in) :: graph
+    interface
+      subroutine in_c(graph) bind(c, name="gpc_graph_retain")
+        import
+        type(c_ptr), value :: graph
+      end subroutine
+    end interface
+    call in_c(graph%handle)
+  end subroutine
+
+  recursive subroutine gpc_graph_release(graph)
+    type(gpc_graph), intent(in) :: graph
+    interface
+      subroutine in_c(graph) bind(c, name="gpc_graph_release")
+        import
+        type(c_ptr), value :: graph
+      end subroutine
+    end interface
+    call in_c(graph%handle)
+  end subroutine
+
+  recursive function gpc_graph_record(graph, queue)
+    type(gpc_graph), intent(in) :: graph
+    type(gpc_queue), intent(in) :: queue
+    integer(c_int32_t) :: gpc_graph_record
+    interface
+      function in_c(graph, queue) bind(c, name="gpc_graph_record")
+        import
+        type(c_ptr), value :: graph
+        type(c_ptr), value :: queue
+        integer(c_int32_t) :: in_c
+      end function
+    end interface
+    gpc_graph_record = in_c(graph%handle, queue%handle)
+  end function
+
+  recursive function gpc_graph_finalize(graph)
+    type(gpc_graph), intent(in) :: graph
+    integer(c_int32_t) :: gpc_graph_finalize
+    interface
+      function in_c(graph) bind(c, name="gpc_graph_finalize")
+        import
+        type(c_ptr), value :: graph
+        integer(c_int32_t) :: in_c
+      end function
+    end interface
+    gpc_graph_finalize = in_c(graph%handle)
   end function
 
   recursive function gpc_enqueue_graph(queue, graph, after, done)
-    type(gpc_queue), value :: queue
-    type(gpc_graph), value :: graph
+    type(gpc_queue), intent(in) :: queue
+    type(gpc_graph), intent(in) :: graph
     type(gpc_event), intent(in), target, optional :: after(:)
     type(gpc_event), intent(out), optional :: done
     integer(c_int32_t) :: gpc_enqueue_graph
@@ -2316,19 +2959,19 @@ contains
     interface
       function in_c(queue, graph, after, done) bind(c, name="gpc_enqueue_graph")
         import
-        type(gpc_queue), value :: queue
-        type(gpc_graph), value :: graph
+        type(c_ptr), value :: queue
+        type(c_ptr), value :: graph
         type(c_ptr), value :: after
         type(gpc_event), intent(out), optional :: done
         integer(c_int32_t) :: in_c
       end function
     end interface
-    gpc_enqueue_graph = in_c(queue, graph, c_events(after_, after), done)
+    gpc_enqueue_graph = in_c(queue%handle, graph%handle, c_events(after_, after), done)
   end function
 
   recursive function gpc_enqueue_graph_loop(queue, graph, word, max_turns, after, done)
-    type(gpc_queue), value :: queue
-    type(gpc_graph), value :: graph
+    type(gpc_queue), intent(in) :: queue
+    type(gpc_graph), intent(in) :: graph
     type(c_ptr), value :: word
     integer(c_int64_t), value :: max_turns
     type(gpc_event), intent(in), target, optional :: after(:)
@@ -2339,8 +2982,8 @@ contains
       function in_c(queue, graph, word, max_turns, after, done) bind(c, &
           name="gpc_enqueue_graph_loop")
         import
-        type(gpc_queue), value :: queue
-        type(gpc_graph), value :: graph
+        type(c_ptr), value :: queue
+        type(c_ptr), value :: graph
         type(c_ptr), value :: word
         integer(c_int64_t), value :: max_turns
         type(c_ptr), value :: after
@@ -2348,12 +2991,13 @@ contains
         integer(c_int32_t) :: in_c
       end function
     end interface
-    gpc_enqueue_graph_loop = in_c(queue, graph, word, max_turns, c_events(after_, after), done)
+    gpc_enqueue_graph_loop = in_c(queue%handle, graph%handle, word, max_turns, c_events(after_, &
+        after), done)
   end function
 
   recursive function gpc_graph_update_launch(graph, recorded, range, args)
-    type(gpc_graph), value :: graph
-    type(gpc_event), value :: recorded
+    type(gpc_graph), intent(in) :: graph
+    type(gpc_event), intent(in) :: recorded
     type(gpc_range), intent(in), optional :: range
     type(gpc_arg), intent(in), target, optional :: args(:)
     integer(c_int32_t) :: gpc_graph_update_launch
@@ -2361,35 +3005,35 @@ contains
     interface
       function in_c(graph, recorded, range, args) bind(c, name="gpc_graph_update_launch")
         import
-        type(gpc_graph), value :: graph
-        type(gpc_event), value :: recorded
+        type(c_ptr), value :: graph
+        type(c_ptr), value :: recorded
         type(gpc_range), intent(in), optional :: range
         type(c_ptr), value :: args
         integer(c_int32_t) :: in_c
       end function
     end interface
-    gpc_graph_update_launch = in_c(graph, recorded, range, c_args(args_, args))
+    gpc_graph_update_launch = in_c(graph%handle, recorded%handle, range, c_args(args_, args))
   end function
 
   recursive function gpc_graph_write_dot(graph, path)
-    type(gpc_graph), value :: graph
+    type(gpc_graph), intent(in) :: graph
     character(*), intent(in), target :: path
     integer(c_int32_t) :: gpc_graph_write_dot
     type(converted), target :: path_
     interface
       function in_c(graph, path) bind(c, name="gpc_graph_write_dot")
         import
-        type(gpc_graph), value :: graph
+        type(c_ptr), value :: graph
         type(c_ptr), value :: path
         integer(c_int32_t) :: in_c
       end function
     end interface
-    gpc_graph_write_dot = in_c(graph, c_text(path_, path))
+    gpc_graph_write_dot = in_c(graph%handle, c_text(path_, path))
   end function
 
   recursive function gpc_enqueue_reduce(queue, to, from, count, desc, after, done, combine, &
       identity, position, source, transform, params, args)
-    type(gpc_queue), value :: queue
+    type(gpc_queue), intent(in) :: queue
     type(gpc_array), intent(in), target, optional :: to
     type(gpc_array), intent(in), target, optional :: from
     integer(c_int64_t), value :: count
@@ -2418,7 +3062,7 @@ contains
     interface
       function in_c(queue, to, from, count, desc, after, done) bind(c, name="gpc_enqueue_reduce")
         import
-        type(gpc_queue), value :: queue
+        type(c_ptr), value :: queue
         type(c_ptr), value :: to
         type(c_ptr), value :: from
         integer(c_int64_t), value :: count
@@ -2436,13 +3080,13 @@ contains
     if (present(transform)) desc_%transform = c_text(transform_, transform)
     if (present(params)) desc_%params = c_text(params_, params)
     if (present(args)) desc_%args = c_args(args_, args)
-    gpc_enqueue_reduce = in_c(queue, c_array(to_, to), c_array(from_, from), count, desc_, &
+    gpc_enqueue_reduce = in_c(queue%handle, c_array(to_, to), c_array(from_, from), count, desc_, &
         c_events(after_, after), done)
   end function
 
   recursive function gpc_enqueue_scan(queue, to, from, count, desc, after, done, combine, &
       identity, position, source, transform, params, args)
-    type(gpc_queue), value :: queue
+    type(gpc_queue), intent(in) :: queue
     type(gpc_array), intent(in), target, optional :: to
     type(gpc_array), intent(in), target, optional :: from
     integer(c_int64_t), value :: count
@@ -2471,7 +3115,7 @@ contains
     interface
       function in_c(queue, to, from, count, desc, after, done) bind(c, name="gpc_enqueue_scan")
         import
-        type(gpc_queue), value :: queue
+        type(c_ptr), value :: queue
         type(c_ptr), value :: to
         type(c_ptr), value :: from
         integer(c_int64_t), value :: count
@@ -2489,13 +3133,13 @@ contains
     if (present(transform)) desc_%transform = c_text(transform_, transform)
     if (present(params)) desc_%params = c_text(params_, params)
     if (present(args)) desc_%args = c_args(args_, args)
-    gpc_enqueue_scan = in_c(queue, c_array(to_, to), c_array(from_, from), count, desc_, &
+    gpc_enqueue_scan = in_c(queue%handle, c_array(to_, to), c_array(from_, from), count, desc_, &
         c_events(after_, after), done)
   end function
 
   recursive function gpc_enqueue_sort(queue, to, from, count, desc, after, done, values_to, &
       values_from, source)
-    type(gpc_queue), value :: queue
+    type(gpc_queue), intent(in) :: queue
     type(gpc_array), intent(in), target, optional :: to
     type(gpc_array), intent(in), target, optional :: from
     integer(c_int64_t), value :: count
@@ -2516,7 +3160,7 @@ contains
     interface
       function in_c(queue, to, from, count, desc, after, done) bind(c, name="gpc_enqueue_sort")
         import
-        type(gpc_queue), value :: queue
+        type(c_ptr), value :: queue
         type(c_ptr), value :: to
         type(c_ptr), value :: from
         integer(c_int64_t), value :: count
@@ -2530,13 +3174,13 @@ contains
     if (present(values_to)) desc_%values_to = c_array(values_to_, values_to)
     if (present(values_from)) desc_%values_from = c_array(values_from_, values_from)
     if (present(source)) desc_%source = c_text(source_, source)
-    gpc_enqueue_sort = in_c(queue, c_array(to_, to), c_array(from_, from), count, desc_, &
+    gpc_enqueue_sort = in_c(queue%handle, c_array(to_, to), c_array(from_, from), count, desc_, &
         c_events(after_, after), done)
   end function
 
   recursive function gpc_enqueue_select(queue, to, kept, from, count, desc, after, done, keep, &
       predicate, source, transform, params, args)
-    type(gpc_queue), value :: queue
+    type(gpc_queue), intent(in) :: queue
     type(gpc_array), intent(in), target, optional :: to
     type(gpc_array), intent(in), target, optional :: kept
     type(gpc_array), intent(in), target, optional :: from
@@ -2566,7 +3210,7 @@ contains
       function in_c(queue, to, kept, from, count, desc, after, done) bind(c, &
           name="gpc_enqueue_select")
         import
-        type(gpc_queue), value :: queue
+        type(c_ptr), value :: queue
         type(c_ptr), value :: to
         type(c_ptr), value :: kept
         type(c_ptr), value :: from
@@ -2584,13 +3228,13 @@ contains
     if (present(transform)) desc_%transform = c_text(transform_, transform)
     if (present(params)) desc_%params = c_text(params_, params)
     if (present(args)) desc_%args = c_args(args_, args)
-    gpc_enqueue_select = in_c(queue, c_array(to_, to), c_array(kept_, kept), c_array(from_, from), &
-        count, desc_, c_events(after_, after), done)
+    gpc_enqueue_select = in_c(queue%handle, c_array(to_, to), c_array(kept_, kept), c_array(from_, &
+        from), count, desc_, c_events(after_, after), done)
   end function
 
   recursive function gpc_enqueue_histogram(queue, to, bins, from, count, desc, after, done, &
       source, transform, params, args)
-    type(gpc_queue), value :: queue
+    type(gpc_queue), intent(in) :: queue
     type(gpc_array), intent(in), target, optional :: to
     integer(c_int64_t), value :: bins
     type(gpc_array), intent(in), target, optional :: from
@@ -2615,7 +3259,7 @@ contains
       function in_c(queue, to, bins, from, count, desc, after, done) bind(c, &
           name="gpc_enqueue_histogram")
         import
-        type(gpc_queue), value :: queue
+        type(c_ptr), value :: queue
         type(c_ptr), value :: to
         integer(c_int64_t), value :: bins
         type(c_ptr), value :: from
@@ -2631,13 +3275,117 @@ contains
     if (present(transform)) desc_%transform = c_text(transform_, transform)
     if (present(params)) desc_%params = c_text(params_, params)
     if (present(args)) desc_%args = c_args(args_, args)
-    gpc_enqueue_histogram = in_c(queue, c_array(to_, to), bins, c_array(from_, from), count, &
-        desc_, c_events(after_, after), done)
+    gpc_enqueue_histogram = in_c(queue%handle, c_array(to_, to), bins, c_array(from_, from), &
+        count, desc_, c_events(after_, after), done)
+  end function
+
+  recursive function gpc_device_get_native(device, native)
+    type(gpc_device), intent(in) :: device
+    type(gpc_native_device), intent(inout) :: native
+    integer(c_int32_t) :: gpc_device_get_native
+    interface
+      function in_c(device, native) bind(c, name="gpc_device_get_native")
+        import
+        type(c_ptr), value :: device
+        type(gpc_native_device), intent(inout) :: native
+        integer(c_int32_t) :: in_c
+      end function
+    end interface
+    gpc_device_get_native = in_c(device%handle, native)
+  end function
+
+  recursive function gpc_context_wrap(devices, count, ownership, context)
+    type(c_ptr), intent(in) :: devices(*)
+    integer(c_int32_t), value :: count
+    integer(c_int32_t), value :: ownership
+    type(gpc_context), intent(out) :: context
+    integer(c_int32_t) :: gpc_context_wrap
+    interface
+      function in_c(devices, count, ownership, context) bind(c, name="gpc_context_wrap")
+        import
+        type(c_ptr), intent(in) :: devices(*)
+        integer(c_int32_t), value :: count
+        integer(c_int32_t), value :: ownership
+        type(gpc_context), intent(out) :: context
+        integer(c_int32_t) :: in_c
+      end function
+    end interface
+    gpc_context_wrap = in_c(devices, count, ownership, context)
+  end function
+
+  recursive function gpc_queue_get_native(queue, stream)
+    type(gpc_queue), intent(in) :: queue
+    type(c_ptr), intent(out) :: stream
+    integer(c_int32_t) :: gpc_queue_get_native
+    interface
+      function in_c(queue, stream) bind(c, name="gpc_queue_get_native")
+        import
+        type(c_ptr), value :: queue
+        type(c_ptr), intent(out) :: stream
+        integer(c_int32_t) :: in_c
+      end function
+    end interface
+    gpc_queue_get_native = in_c(queue%handle, stream)
+  end function
+
+  recursive function gpc_queue_wrap(device, stream, ownership, desc, queue)
+    type(gpc_device), intent(in) :: device
+    type(c_ptr), value :: stream
+    integer(c_int32_t), value :: ownership
+    type(gpc_queue_desc), intent(in), optional :: desc
+    type(gpc_queue), intent(out) :: queue
+    integer(c_int32_t) :: gpc_queue_wrap
+    interface
+      function in_c(device, stream, ownership, desc, queue) bind(c, name="gpc_queue_wrap")
+        import
+        type(c_ptr), value :: device
+        type(c_ptr), value :: stream
+        integer(c_int32_t), value :: ownership
+        type(gpc_queue_desc), intent(in), optional :: desc
+        type(gpc_queue), intent(out) :: queue
+        integer(c_int32_t) :: in_c
+      end function
+    end interface
+    gpc_queue_wrap = in_c(device%handle, stream, ownership, desc, queue)
+  end function
+
+  recursive function gpc_event_get_native(event, native)
+    type(gpc_event), intent(in) :: event
+    type(c_ptr), intent(out) :: native
+    integer(c_int32_t) :: gpc_event_get_native
+    interface
+      function in_c(event, native) bind(c, name="gpc_event_get_native")
+        import
+        type(c_ptr), value :: event
+        type(c_ptr), intent(out) :: native
+        integer(c_int32_t) :: in_c
+      end function
+    end interface
+    gpc_event_get_native = in_c(event%handle, native)
+  end function
+
+  recursive function gpc_event_wrap(device, native, ownership, event)
+    type(gpc_device), intent(in) :: device
+    type(c_ptr), value :: native
+    integer(c_int32_t), value :: ownership
+    type(gpc_event), intent(out) :: event
+    integer(c_int32_t) :: gpc_event_wrap
+    interface
+      function in_c(device, native, ownership, event) bind(c, name="gpc_event_wrap")
+        import
+        type(c_ptr), value :: device
+        type(c_ptr), value :: native
+        integer(c_int32_t), value :: ownership
+        type(gpc_event), intent(out) :: event
+        integer(c_int32_t) :: in_c
+      end function
+    end interface
+    gpc_event_wrap = in_c(device%handle, native, ownership, event)
   end function
 
   recursive function gpc_enqueue_native(queue, work, user, after, done)
-    type(gpc_queue), value :: queue
-    procedure(gpc_native_work) :: work
+    type(gpc_queue), intent(in) :: queue
+    procedure(gpc_native_work), bind(c) :: work
     type(c_ptr), value :: user
     type(gpc_event), intent(in), target, optional :: after(:)
     type(gpc_event), intent(out), optional :: done
@@ -2646,35 +3394,74 @@ contains
     interface
       function in_c(queue, work, user, after, done) bind(c, name="gpc_enqueue_native")
         import
-        type(gpc_queue), value :: queue
-        procedure(gpc_native_work) :: work
+        type(c_ptr), value :: queue
+        procedure(gpc_native_work), bind(c) :: work
         type(c_ptr), value :: user
         type(c_ptr), value :: after
         type(gpc_event), intent(out), optional :: done
         integer(c_int32_t) :: in_c
       end function
     end interface
-    gpc_enqueue_native = in_c(queue, work, user, c_events(after_, after), done)
+    gpc_enqueue_native = in_c(queue%handle, work, user, c_events(after_, after), done)
   end function
 
   recursive function gpc_profiler_push_range(context, name)
-    type(gpc_context), value :: context
+    type(gpc_context), intent(in) :: context
     character(*), intent(in), target :: name
     integer(c_int32_t) :: gpc_profiler_push_range
     type(converted), target :: name_
     interface
       function in_c(context, name) bind(c, name="gpc_profiler_push_range")
         import
-        type(gpc_context), value :: context
+        type(c_ptr), value :: context
         type(c_ptr), value :: name
         integer(c_int32_t) :: in_c
       end function
     end interface
-    gpc_profiler_push_range = in_c(context, c_text(name_, name))
+    gpc_profiler_push_range = in_c(context%handle, c_text(name_, name))
+  end function
+
+  recursive function gpc_profiler_pop_range(context)
+    type(gpc_context), intent(in) :: context
+    integer(c_int32_t) :: gpc_profiler_pop_range
+    interface
+      function in_c(context) bind(c, name="gpc_profiler_pop_range")
+        import
+        type(c_ptr), value :: context
+        integer(c_int32_t) :: in_c
+      end function
+    end interface
+    gpc_profiler_pop_range = in_c(context%handle)
+  end function
+
+  recursive function gpc_profiler_start(device)
+    type(gpc_device), intent(in) :: device
+    integer(c_int32_t) :: gpc_profiler_start
+    interface
+      function in_c(device) bind(c, name="gpc_profiler_start")
+        import
+        type(c_ptr), value :: device
+        integer(c_int32_t) :: in_c
+      end function
+    end interface
+    gpc_profiler_start = in_c(device%handle)
+  end function
+
+  recursive function gpc_profiler_stop(device)
+    type(gpc_device), intent(in) :: device
+    integer(c_int32_t) :: gpc_profiler_stop
+    interface
+      function in_c(device) bind(c, name="gpc_profiler_stop")
+        import
+        type(c_ptr), value :: device
+        integer(c_int32_t) :: in_c
+      end function
+    end interface
+    gpc_profiler_stop = in_c(device%handle)
   end function
 
   recursive function gpc_enqueue_task(queue, desc, after, done)
-    type(gpc_queue), value :: queue
+    type(gpc_queue), intent(in) :: queue
     type(gpc_task_desc), intent(in), optional :: desc
     type(gpc_event), intent(in), target, optional :: after(:)
     type(gpc_event), intent(out), optional :: done
@@ -2683,14 +3470,14 @@ contains
     interface
       function in_c(queue, desc, after, done) bind(c, name="gpc_enqueue_task")
         import
-        type(gpc_queue), value :: queue
+        type(c_ptr), value :: queue
         type(gpc_task_desc), intent(in), optional :: desc
         type(c_ptr), value :: after
         type(gpc_event), intent(out), optional :: done
         integer(c_int32_t) :: in_c
       end function
     end interface
-    gpc_enqueue_task = in_c(queue, desc, c_events(after_, after), done)
+    gpc_enqueue_task = in_c(queue%handle, desc, c_events(after_, after), done)
   end function
 
   recursive function gpc_task_fail(status, message)

@@ -1,7 +1,8 @@
 """Writes the Fortran module from the description, into the gaps of its hand-written template.
 
-A function whose parameters Fortran can pass as they are gets an interface. One that takes or gives
-text, a list or a descriptor with pointers gets a procedure that converts them around the C call.
+Each function gets a procedure that converts its arguments around the C call. Even a handle is
+converted: it is a type of its own, so that the compiler can tell a queue from a device, and not
+every compiler passes such a type by value as it passes a pointer.
 """
 
 import textwrap
@@ -85,6 +86,10 @@ class Module:
             return self.type_of(self.named[c_type["base"]]["type"])
         return f"type({c_type['base']})" if kind else NUMBERS[c_type["base"]]
 
+    def by_value(self, c_type: Entry) -> str:
+        """The Fortran type in which C takes or returns a value."""
+        return "type(c_ptr)" if self.kind_of(c_type) == "handle" else self.type_of(c_type)
+
     def constants(self) -> Iterator[str]:
         for entry in self.of_kind("integer", "flags", "constant"):
             declared = self.type_of(entry["type"]) if "type" in entry else NUMBERS["int32_t"]
@@ -121,14 +126,14 @@ class Module:
         return any(self.kind_of(t) == "struct" and not t["pointers"] for t in types)
 
     def dummy(self, function: Entry, parameter: Entry) -> str:
-        """Declares an argument that is passed to C as it is."""
+        """Declares an argument as C takes it."""
         name, c_type, passed = parameter["name"], parameter["type"], parameter["passed"]
         may_be_null = passed == "in" or name == "done" or f"`{name}` may be NULL" in function["doc"]
         optional = ", optional" * may_be_null
         if passed == "callback" and c_type["base"] != "function":
-            return f"procedure({c_type['base']}){optional} :: {name}"
+            return f"procedure({c_type['base']}), bind(c){optional} :: {name}"
         if passed in ("value", "address", "callback", "text"):
-            return f"{self.type_of(c_type)}, value :: {name}"
+            return f"{self.by_value(c_type)}, value :: {name}"
         intent = {"in_array": "in", "out_array": "inout"}.get(passed, passed)
         shape = "(*)" if passed.endswith("_array") else ""
         return f"{self.type_of(c_type, 1)}, intent({intent}){optional} :: {name}{shape}"
@@ -137,11 +142,11 @@ class Module:
         names = ", ".join(parameter["name"] for parameter in entry["parameters"])
         is_void = entry["result"]["c"] == "void"
         word = "subroutine" if is_void else "function"
-        result = [] if is_void else [f"{self.type_of(entry['result'])} :: {name}"]
+        result = [] if is_void else [f"{self.by_value(entry['result'])} :: {name}"]
         body = indented(["import", *dummies, *result])
         return [f"{word} {name}({names}) {binding}", *body, f"end {word}"]
 
-    def plain_interface(self, entry: Entry) -> list[str]:
+    def callback(self, entry: Entry) -> list[str]:
         dummies = [self.dummy(entry, parameter) for parameter in entry["parameters"]]
         return self.procedure(entry, entry["name"], "bind(c)", dummies)
 
@@ -158,11 +163,6 @@ class Module:
             elif member["type"]["pointers"] == 1 and member["type"]["base"] in CONVERTED:
                 yield member["name"], member["type"]["base"]
 
-    def needs_wrapper(self, entry: Entry) -> bool:
-        return entry["result"]["base"] == "char" or any(
-            self.is_converted(p) or any(self.lifted_fields(p)) for p in entry["parameters"]
-        )
-
     def wrapper(self, entry: Entry) -> list[str]:
         parts, c_dummies, actuals, lifted = Wrapper(), [], [], []
         for parameter in entry["parameters"]:
@@ -173,7 +173,11 @@ class Module:
                 continue
             c_dummies.append(self.dummy(entry, parameter))
             parts.names.append(name)
-            parts.declarations.append(c_dummies[-1])
+            if parameter["passed"] == "value" and self.kind_of(parameter["type"]) == "handle":
+                parts.declarations.append(f"type({base}), intent(in) :: {name}")
+                name += "%handle"
+            else:
+                parts.declarations.append(c_dummies[-1])
             if fields := list(self.lifted_fields(parameter)):
                 lifted, name = fields, "desc_"
                 parts.locals.append(f"type({base}) :: desc_")
@@ -192,7 +196,8 @@ class Module:
             parts.statements.append(f"{name} = gpc_string({call})")
         else:
             parts.declarations.append(f"{self.type_of(entry['result'])} :: {name}")
-            parts.statements.append(f"{name} = {call}")
+            part = "%handle" * (self.kind_of(entry["result"]) == "handle")
+            parts.statements.append(f"{name}{part} = {call}")
         in_c = self.procedure(entry, "in_c", f'bind(c, name="{name}")', c_dummies)
         interface = ["interface", *indented(in_c), "end interface"]
         body = [*parts.declarations, *parts.locals, *interface, *parts.statements]
@@ -205,9 +210,6 @@ class Module:
 
 def write(api: Entry, template: str) -> str:
     module = Module(api)
-    functions = module.of_kind("function")
-    plain = [entry for entry in functions if not module.needs_wrapper(entry)]
-    wrapped = [entry for entry in functions if module.needs_wrapper(entry)]
 
     def block(procedures: Iterator[list[str]]) -> list[str]:
         return [line for lines in procedures for line in ["", *lines]][1:]
@@ -215,9 +217,8 @@ def write(api: Entry, template: str) -> str:
     gaps = {
         "constants": list(module.constants()),
         "types": list(module.types()),
-        "callbacks": indented(block(map(module.plain_interface, module.of_kind("callback")))),
-        "interfaces": indented(block(map(module.plain_interface, plain))),
-        "wrappers": block(map(module.wrapper, wrapped)),
+        "callbacks": indented(block(map(module.callback, module.of_kind("callback")))),
+        "wrappers": block(map(module.wrapper, module.of_kind("function"))),
     }
     filled = {name: "\n".join(map(continued, indented(lines))) for name, lines in gaps.items()}
     return Template(template).substitute(filled)
