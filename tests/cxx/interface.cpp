@@ -190,11 +190,11 @@ static void closures_are_destroyed_whether_or_not_they_run(void **state)
 
         assert_throws(GPC_ERROR_INVALID_HANDLE, "queue", gpc::queue().host_task(count));
         const gpc::event abandoned(device);
-        queue.after(abandoned).host_task(count);
+        queue.after(abandoned).with_event().host_task(count).on_end(count);
         abandoned.on_end(
             [runs](gpc_status status) { *runs += status == GPC_ERROR_CANCELLED ? 10 : 0; });
     }
-    assert_int_equal(*runs, 14);
+    assert_int_equal(*runs, 15);
     assert_int_equal(runs.use_count(), 1);
 }
 

@@ -31,13 +31,18 @@ public:
         return detail::has_ended(gpc_event_wait_all(&list, static_cast<uint64_t>(ns)));
     }
 
-    /* Has `callback(status)` called once the event has ended, on a thread of the library. There is
-     * no command left for it to fail, so an exception ends the program, as in a std::thread. */
+    /* Has `callback(status)` or `callback()` called once the event has ended, on a thread of the
+     * library. There is no command left for it to fail, so an exception ends the program, as in a
+     * std::thread. */
     template <typename Callable> void on_end(Callable callback) const
     {
         auto closure = std::make_unique<Callable>(std::move(callback));
-        auto call = [](gpc_event *, gpc_status status, void *user) noexcept {
-            (*std::unique_ptr<Callable>(static_cast<Callable *>(user)))(status);
+        auto call = [](gpc_event *, [[maybe_unused]] gpc_status status, void *user) noexcept {
+            const std::unique_ptr<Callable> owned(static_cast<Callable *>(user));
+            if constexpr (std::is_invocable_v<Callable &, gpc_status>)
+                (*owned)(status);
+            else
+                (*owned)();
         };
         check(gpc_event_on_end(raw_, call, closure.get()));
         closure.release();
@@ -88,7 +93,7 @@ gpc_status enqueue_task(gpc_queue *queue, gpc_task_desc desc, Callable *task,
     auto closure = std::make_unique<Callable>(std::move(*task));
     desc.user = closure.get();
     desc.release = [](void *user) { delete static_cast<Callable *>(user); };
-    /* Destroying the closure may call the library, so the message is taken first. */
+    /* Throwing here takes the message before the closure's destructor can call the library. */
     check(gpc_enqueue_task(queue, &desc, after, done));
     closure.release();
     return GPC_OK;
