@@ -20,7 +20,7 @@ cl_mem clCreatePipe(cl_context context, cl_mem_flags flags, cl_uint packet_size,
 
 cl_int clGetPipeInfo(cl_mem pipe, cl_pipe_info name, size_t room, void *value, size_t *size)
 {
-    return object_is(pipe, KIND_MEM) ? CL_INVALID_OPERATION : CL_INVALID_MEM_OBJECT;
+    return CL_INVALID_MEM_OBJECT;
 }
 
 cl_int clSetDefaultDeviceCommandQueue(cl_context context, cl_device_id device,

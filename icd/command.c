@@ -1,6 +1,7 @@
 /* What every clEnqueue function does with its wait list and its event, and the commands that do
  * nothing else: markers and barriers. */
 #include "event.h"
+#include "postponed.h"
 
 #include <stdlib.h>
 
@@ -75,18 +76,22 @@ cl_int command_begin(struct command *command, cl_command_queue queue, cl_command
     command->event = NULL;
     command->native_event = command->gate = NULL;
     command->waits = command->first_few;
+    command->holds_order = false;
     if (queue->record->known_failure != GPC_OK)
         clear_known_failure(queue);
     if (events.count || events.wait_list || queue->gate)
         TRY(take_wait_list(command));
-    if (!events.event)
-        return CL_SUCCESS;
-    command->event = event_create(queue, type);
-    return command->event ? CL_SUCCESS : command_abandon(command, REFUSE_NO_MEMORY(queue->context));
+    if (events.event && !(command->event = event_create(queue, type)))
+        return command_abandon(command, REFUSE_NO_MEMORY(queue->context));
+    cl_int code =
+        queue->context->placement == PLACED_BY_USE ? postponed_begin(command, type) : CL_SUCCESS;
+    return code == CL_SUCCESS ? CL_SUCCESS : command_abandon(command, code);
 }
 
 cl_int command_abandon(struct command *command, cl_int code)
 {
+    if (command->holds_order)
+        postponed_end(command, GPC_ERROR_CANCELLED);
     if (command->event)
         object_unref(command->event);
     if (command->native_event)
@@ -112,6 +117,8 @@ static cl_int wait_for_command(const struct command *command)
 
 cl_int command_end(struct command *command, gpc_status status)
 {
+    if (status == GPC_OK && command->holds_order)
+        status = postponed_end(command, status);
     cl_int code = translate(command->queue->context, status);
     if (code == CL_SUCCESS && command->events.blocking)
         code = wait_for_command(command);

@@ -30,7 +30,7 @@ static bool end_user_event(cl_event event, cl_int status)
     if (!atomic_compare_exchange_strong(&event->status, &(cl_int){CL_SUBMITTED}, status))
         return false;
     gpc_event_complete(event->native, status == CL_COMPLETE ? GPC_OK : GPC_ERROR_CANCELLED);
-    event->context->open_user_events--;
+    event->context->open_holds--;
     if (status != CL_COMPLETE)
         context_note_cancellation(event->context);
     return true;
@@ -56,7 +56,7 @@ static cl_int create_user_event(cl_context context, cl_event *made)
     event->type = CL_COMMAND_USER;
     atomic_init(&event->status, CL_SUBMITTED);
     TRY(translate(context, gpc_event_create(context->native, &event->native)));
-    context->open_user_events++;
+    context->open_holds++;
     return CL_SUCCESS;
 }
 
@@ -118,7 +118,7 @@ static cl_int execution_status(cl_event event)
     gpc_status status = gpc_event_query(event->native, &info);
     if (status != GPC_OK || info.status != GPC_PENDING)
         return note_end(event, status != GPC_OK ? status : info.status);
-    if (info.state == GPC_EVENT_SUBMITTED || !event->context->open_user_events)
+    if (info.state == GPC_EVENT_SUBMITTED || !event->context->open_holds)
         event->seen_submitted = true;
     return event->seen_submitted ? CL_SUBMITTED : CL_QUEUED;
 }

@@ -24,6 +24,7 @@ icd_sources = files(
   'mem.c',
   'object.c',
   'platform.c',
+  'postponed.c',
   'queue.c',
   'queue_records.c',
   'sampler.c',
@@ -43,6 +44,7 @@ icd_exports = meson.current_source_dir() / 'exports.map'
 opencl_driver = shared_library(
   'gpucompute-opencl',
   icd_sources,
+  build_rpath: '$ORIGIN', # the Python wheel has this file beside the library
   c_args: opencl_version_args + ['-fno-semantic-interposition', '-fno-plt'],
   dependencies: [gpucompute_dep, threads],
   install: true,

@@ -13,6 +13,7 @@ static void destroy_queue(void *object)
     if (queue->record)
         context_retire_queue(queue->context, queue->record);
     pthread_mutex_destroy(&queue->gate_lock);
+    pthread_mutex_destroy(&queue->order_lock);
     object_unref(queue->context);
 }
 
@@ -80,6 +81,7 @@ static cl_int create_queue(cl_context context, cl_device_id device,
     queue->device_index = index;
     queue->properties = properties;
     pthread_mutex_init(&queue->gate_lock, NULL);
+    queue->order_lock = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 
     gpc_queue_desc desc = GPC_QUEUE_DESC();
     if (list)

@@ -27,6 +27,10 @@ struct _cl_command_queue {
      * earlier ones, which libgpucompute's would. So later commands get `gate` in their lists. */
     pthread_mutex_t gate_lock;
     gpc_event *_Atomic gate;
+
+    /* For postponed.c. The lock is recursive, since an error's callback may enqueue. */
+    pthread_mutex_t order_lock;
+    atomic_uint postponed_count;
 };
 
 /* The last three parameters of a clEnqueue function, and whether it blocks. */
@@ -51,6 +55,8 @@ struct command {
     gpc_event **waits;
     gpc_wait_list wait_list;
     gpc_event *first_few[8];
+    bool holds_order;
+    struct postponed *postponed;
 };
 
 /* Checks the wait list. If this succeeds, one of the next two must follow. */

@@ -145,8 +145,11 @@ static gpc_status run_free_job(void *user)
     return GPC_OK;
 }
 
-static void end_free_job(void *user)
+/* This may drop the last reference to the context, which waits for the queue's commands. So it is a
+ * callback, and no part of the command. */
+static void end_free_job(gpc_event *event, gpc_status status, void *user)
 {
+    (void)event, (void)status;
     struct free_job *job = user;
     object_unref(job->queue);
     free(job);
@@ -170,11 +173,12 @@ cl_int clEnqueueSVMFree(cl_command_queue queue, cl_uint pointer_count, void *poi
     *job = (struct free_job){object_ref(queue), function, data, pointer_count};
     for (cl_uint i = 0; i < pointer_count; i++)
         job->pointers[i] = pointers[i];
-    gpc_status status = gpc_enqueue_task(
-        command.on, &GPC_TASK_DESC(.host_task = run_free_job, .user = job, .release = end_free_job),
-        command.after, command.done);
-    if (status != GPC_OK)
-        end_free_job(job);
+    gpc_status status =
+        gpc_enqueue_host_task(command.on, run_free_job, job, command.after, &command.native_event);
+    if (status == GPC_OK)
+        status = gpc_event_on_end(command.native_event, end_free_job, job);
+    else
+        end_free_job(NULL, status, job);
     return command_end(&command, status);
 }
 
