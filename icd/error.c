@@ -28,6 +28,15 @@ void report(cl_context context, const char *format, ...)
     current_call = call;
 }
 
+void report_failure(cl_context context, gpc_status status)
+{
+    /* Whoever chose the checking device did so to read its findings. */
+    if (status == GPC_ERROR_CHECK && !context->notify)
+        fprintf(stderr, "%s\n", gpc_last_error());
+    if (status != GPC_ERROR_CANCELLED)
+        report(context, "%s", gpc_last_error());
+}
+
 cl_int code_of(gpc_status status)
 {
     static const cl_int codes[] = {

@@ -22,6 +22,9 @@ extern _Thread_local const char *current_call;
 __attribute__((cold, format(printf, 2, 3))) void report(cl_context context, const char *format,
                                                         ...);
 
+/* Reports gpc_last_error() for a command that has failed, unless the program cancelled it. */
+void report_failure(cl_context context, gpc_status status);
+
 /* Reports why a call is refused, and gives `code`. */
 #define REFUSE(context, code, ...) (report(context, __VA_ARGS__), (code))
 
@@ -39,7 +42,7 @@ static inline cl_int translate(cl_context context, gpc_status status)
     if (__builtin_expect(status == GPC_OK, 1))
         return CL_SUCCESS;
     cl_int code = code_of(status);
-    report(context, "%s", gpc_last_error());
+    report_failure(context, status);
     return code == CL_SUCCESS ? CL_OUT_OF_RESOURCES : code;
 }
 

@@ -186,7 +186,6 @@ cl_int queue_report_end(cl_command_queue queue, gpc_status status)
     if (status == GPC_OK)
         return CL_SUCCESS;
     queue->record->known_failure = status;
-    if (status != GPC_ERROR_CANCELLED)
-        report(queue->context, "%s", gpc_last_error());
+    report_failure(queue->context, status);
     return code_of_failure(status);
 }

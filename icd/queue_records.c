@@ -64,8 +64,9 @@ void context_finish_queues(cl_context context)
     for (struct queue_record *record = LIST_FIRST(&context->released_queues), *next; record;
          record = next) {
         next = LIST_NEXT(record, link);
-        if (is_unreported(record, gpc_queue_finish(record->native)))
-            report(context, "%s", gpc_last_error());
+        gpc_status status = gpc_queue_finish(record->native);
+        if (is_unreported(record, status))
+            report_failure(context, status);
         forget(record);
     }
 }

@@ -224,7 +224,7 @@ module gpucompute
     type(c_ptr) :: reason = c_null_ptr
   end type
   type, bind(c) :: gpc_device_info
-    integer(c_int32_t) :: struct_size = 4904
+    integer(c_int32_t) :: struct_size = 816
     integer(c_int32_t) :: type = 0
     integer(c_int64_t) :: capabilities = 0
     character(kind=c_char) :: name(256) = c_null_char
@@ -271,7 +271,7 @@ module gpucompute
     integer(c_int32_t) :: max_read_image_args = 0
     integer(c_int32_t) :: max_write_image_args = 0
     integer(c_int32_t) :: max_sampler_args = 0
-    character(kind=c_char) :: extensions(4096) = c_null_char
+    type(c_ptr) :: extensions = c_null_ptr
   end type
   type, bind(c) :: gpc_peer_info
     integer(c_int32_t) :: struct_size = 16
@@ -482,16 +482,15 @@ module gpucompute
     integer(c_int32_t) :: mappings = 0
   end type
   type, bind(c) :: gpc_image_desc
-    integer(c_int32_t) :: struct_size = 48
+    integer(c_int32_t) :: struct_size = 40
     integer(c_int32_t) :: order = 0
     integer(c_int32_t) :: type = 0
     integer(c_int32_t) :: width = 0
     integer(c_int32_t) :: height = 0
     integer(c_int32_t) :: depth = 0
     integer(c_int32_t) :: layers = 0
-    integer(c_int32_t) :: reserved = 0
+    integer(c_int32_t) :: flags = 0
     type(c_ptr) :: memory = c_null_ptr
-    integer(c_int64_t) :: flags = 0
   end type
   type, bind(c) :: gpc_position
     integer(c_int64_t) :: x = 0
@@ -580,7 +579,7 @@ module gpucompute
     integer(c_int32_t) :: texel_size = 0
     type(gpc_device) :: device = gpc_device()
     integer(c_int32_t) :: layers = 0
-    integer(c_int32_t) :: reserved = 0
+    integer(c_int32_t) :: flags = 0
     type(gpc_pitched) :: memory = gpc_pitched()
   end type
 

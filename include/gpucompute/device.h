@@ -105,8 +105,9 @@ typedef struct gpc_device_info {
     /* A kernel can have so many parameters of each kind. */
     uint32_t max_constant_args, max_read_image_args, max_write_image_args, max_sampler_args;
     /* The extensions and features of its OpenCL C, as the names of their macros with a space
-     * between them: "cl_khr_fp64 __opencl_c_subgroups". */
-    char extensions[4096];
+     * between them: "cl_khr_fp64 __opencl_c_subgroups". It is valid for as long as the context is.
+     */
+    const char *extensions;
 } gpc_device_info;
 #define GPC_DEVICE_INFO() GPC_SIZED_(gpc_device_info, )
 

@@ -45,13 +45,12 @@ typedef struct gpc_image_desc {
     /* Not 0: an array of so many 1D or 2D images. In positions, extents and memory, the layers are
      * the next axis: the rows of a 1D array, and the slices of a 2D one. */
     uint32_t layers;
-    uint32_t reserved;
+    uint32_t flags; /* GPC_IMAGE_ bits */
     /* Not NULL: the texels are these bytes of a buffer, which the image retains, or of other
      * memory. The start and the pitches are multiples of the texel's size. Kernels take a 1D image
      * of this kind as an image1d_buffer_t, which may be as wide as the device's max_image_buffer.
      */
     const gpc_pitched *memory;
-    uint64_t flags; /* GPC_IMAGE_ bits */
 } gpc_image_desc;
 #define GPC_IMAGE_DESC(...) GPC_SIZED_(gpc_image_desc, __VA_ARGS__)
 
@@ -71,7 +70,7 @@ typedef struct gpc_image_info {
     uint32_t texel_size;
     gpc_device *device; /* borrowed from the context */
     uint32_t layers;    /* 0 unless it is an array */
-    uint32_t reserved;
+    uint32_t flags;     /* the GPC_IMAGE_ bits that make a difference to it */
     gpc_pitched memory; /* with its pitches filled in; all 0 if the image has storage of its own */
 } gpc_image_info;
 #define GPC_IMAGE_INFO() GPC_SIZED_(gpc_image_info, )

@@ -1,9 +1,9 @@
 #include "compile/language.h"
 
 #include "base/portable.h"
+#include "compile/bytes.h"
 #include "compile/opencl_c/prelude/prelude.h"
 
-#include <stdio.h>
 #include <string.h>
 
 void intel_extensions(const struct target *target, struct extension_row rows[INTEL_EXTENSION_ROWS])
@@ -38,28 +38,24 @@ void intel_extensions(const struct target *target, struct extension_row rows[INT
     memcpy(rows, found, sizeof found);
 }
 
-static void add_names(gpc_device_info *info, const char *names, size_t length)
+static void add_names(struct writer *list, const char *names, size_t length)
 {
-    size_t used = strlen(info->extensions);
-    snprintf(info->extensions + used, sizeof info->extensions - used, "%s%.*s", used ? " " : "",
-             (int)length, names);
+    write_format(list, "%s%.*s", list->size ? " " : "", (int)length, names);
 }
 
 /* The translator's own macros are the list, so the two cannot disagree. */
-static void add_predefined(gpc_device_info *info, const char *prefix)
+static void add_predefined(struct writer *list, const char *prefix)
 {
     static const char directive[] = "\n#define ";
     for (const char *name = prelude_macros(); (name = strstr(name, directive));) {
         name += strlen(directive);
         if (strncmp(name, prefix, strlen(prefix)) == 0)
-            add_names(info, name, strcspn(name, " "));
+            add_names(list, name, strcspn(name, " "));
     }
 }
 
 static void describe_translation(const struct target *target, gpc_device_info *info)
 {
-    add_predefined(info, "cl_");
-    add_predefined(info, "__opencl_c_");
     info->half_arithmetic = info->float_arithmetic = info->double_arithmetic =
         GPC_FLOAT_SUBNORMALS | GPC_FLOAT_INFINITIES | GPC_FLOAT_ROUNDS_TO_NEAREST |
         GPC_FLOAT_DIRECTED_ROUNDING | GPC_FLOAT_FUSED_MULTIPLY_ADD | GPC_FLOAT_EXACT_DIVISION;
@@ -73,15 +69,23 @@ static void describe_translation(const struct target *target, gpc_device_info *i
             (uint32_t)min_u64(info->max_argument_size / sizeof(struct portable_image), 128);
 }
 
-void language_describe(const struct target *target, gpc_device_info *info)
+gpc_status language_describe(const struct target *target, gpc_device_info *info)
 {
+    if (target->family == TARGET_OPENCL)
+        return GPC_OK;
+    struct writer list = {0};
     if (target->family == TARGET_SPIRV) {
         struct extension_row rows[INTEL_EXTENSION_ROWS];
         intel_extensions(target, rows);
         for (size_t i = 0; i < COUNT_OF(rows); i++)
             if (rows[i].present)
-                add_names(info, rows[i].names, strlen(rows[i].names));
-    } else if (target->family != TARGET_OPENCL) {
+                add_names(&list, rows[i].names, strlen(rows[i].names));
+    } else {
+        add_predefined(&list, "cl_");
+        add_predefined(&list, "__opencl_c_");
         describe_translation(target, info);
     }
+    TRY(writer_finish(&list));
+    info->extensions = (const char *)list.data;
+    return GPC_OK;
 }

@@ -6,9 +6,10 @@
 
 #include <gpucompute/device.h>
 
-/* Fills in the extensions, unless the driver compiles OpenCL C itself. For a target that gets the
- * translation, it also fills in the arithmetic, the vectors and the limits on arguments. */
-void language_describe(const struct target *target, gpc_device_info *info);
+/* Fills in the extensions, which the caller frees, unless the driver compiles OpenCL C itself. For
+ * a target that gets the translation, it also fills in the arithmetic, the vectors and the limits
+ * on arguments. */
+gpc_status language_describe(const struct target *target, gpc_device_info *info);
 
 struct extension_row {
     bool present;

@@ -42,6 +42,28 @@ static bool is_power_of_two(uint64_t value)
     return __builtin_popcountll(value) == 1;
 }
 
+static void the_listed_extensions_are_macros_of_the_language(void **state)
+{
+    const gpc_device_info *info = &fixture.info;
+    assert_int_equal(strstr(info->extensions, "cl_khr_fp64") != NULL,
+                     (info->capabilities & GPC_CAN_FP64) != 0);
+    assert_int_equal(info->double_arithmetic != 0, (info->capabilities & GPC_CAN_FP64) != 0);
+    assert_true(info->float_arithmetic & GPC_FLOAT_ROUNDS_TO_NEAREST);
+    assert_true(info->max_constant_args >= 8);
+    assert_contains(info->extensions, "cl_khr_global_int32_base_atomics");
+    assert_null(strstr(info->extensions, "  "));
+
+    static char source[16384];
+    char *end = stpcpy(source, "kernel void nothing(void) {}\n");
+    for (const char *name = info->extensions; *name; name += strspn(name, " ")) {
+        int length = (int)strcspn(name, " ");
+        end += sprintf(end, "#ifndef %.*s\n#error %.*s\n#endif\n", length, name, length, name);
+        name += length;
+    }
+    if (!test_backend_is("opencl") && !test_backend_is("level_zero"))
+        assert_non_null(test_module(fixture.device, source));
+}
+
 static void a_device_describes_itself_consistently(void **state)
 {
     const gpc_device_info *info = &fixture.info;
@@ -184,6 +206,7 @@ int main(int argc, char **argv)
         TEST(statuses_have_their_names),
         TEST(a_context_lists_its_devices),
         TEST(backends_account_for_the_device),
+        TEST(the_listed_extensions_are_macros_of_the_language),
         TEST(a_device_describes_itself_consistently),
         TEST(an_older_info_struct_is_not_overrun),
         TEST(free_memory_is_part_of_all_memory),

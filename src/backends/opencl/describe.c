@@ -217,7 +217,7 @@ static uint32_t arithmetic_of(cl_device_id id, cl_device_info what)
 }
 
 /* A driver's lists also name parts of its own API, and parts of the language that need those. */
-static void add_if_for_kernels(gpc_device_info *info, const char *name)
+static void add_if_for_kernels(FILE *list, const char *name)
 {
     static const char *const prefixes[] = {
         "cl_khr_fp",
@@ -235,11 +235,9 @@ static void add_if_for_kernels(gpc_device_info *info, const char *name)
     };
     if (strstr(name, "pipes") || strstr(name, "device_enqueue"))
         return;
-    size_t used = strlen(info->extensions);
     for (size_t i = 0; i < COUNT_OF(prefixes); i++)
         if (strncmp(name, prefixes[i], strlen(prefixes[i])) == 0)
-            snprintf(info->extensions + used, sizeof info->extensions - used, "%s%s",
-                     used ? " " : "", name);
+            fprintf(list, "%s%s", ftell(list) ? " " : "", name);
 }
 
 static void describe_language(cl_device_id id, gpc_device_info *info)
@@ -254,15 +252,25 @@ static void describe_language(cl_device_id id, gpc_device_info *info)
     info->max_read_image_args = count_of(id, CL_DEVICE_MAX_READ_IMAGE_ARGS);
     info->max_write_image_args = count_of(id, CL_DEVICE_MAX_WRITE_IMAGE_ARGS);
     info->max_sampler_args = count_of(id, CL_DEVICE_MAX_SAMPLERS);
+}
 
-    char list[TEXT_LIMIT];
-    query_text(id, CL_DEVICE_EXTENSIONS, list, sizeof list);
-    for (char *rest = list; rest;)
-        add_if_for_kernels(info, strsep(&rest, " "));
+gpc_status opencl_list_extensions(cl_device_id id, const char **extensions)
+{
+    char *text = NULL, reported[TEXT_LIMIT];
+    size_t size;
+    FILE *list = open_memstream(&text, &size);
+    if (!list)
+        return error_no_memory();
+    query_text(id, CL_DEVICE_EXTENSIONS, reported, sizeof reported);
+    for (char *rest = reported; rest;)
+        add_if_for_kernels(list, strsep(&rest, " "));
     cl_name_version features[128] = {0};
     query(id, CL_DEVICE_OPENCL_C_FEATURES, sizeof features, features);
     for (size_t i = 0; i < COUNT_OF(features); i++)
-        add_if_for_kernels(info, features[i].name);
+        add_if_for_kernels(list, features[i].name);
+    fclose(list);
+    *extensions = text;
+    return text ? GPC_OK : error_no_memory();
 }
 
 void opencl_describe(cl_device_id id, struct device_description *description)

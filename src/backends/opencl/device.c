@@ -87,7 +87,7 @@ gpc_status opencl_device_describe(uint32_t index, struct device_description *des
     opencl_describe(id_of(index), description);
     if (description->info.max_group_items == 0)
         return error_set(GPC_ERROR_DRIVER, "the OpenCL driver does not describe its device");
-    return GPC_OK;
+    return opencl_list_extensions(id_of(index), &description->info.extensions);
 }
 
 static gpc_status find_or_make_parts(cl_device_id parent, cl_uint units, uint32_t count,

@@ -124,5 +124,7 @@ bool opencl_has_extension(cl_device_id id, const char *name);
 /* A number or bit field of up to 64 bits; 0 if the driver does not know it. */
 uint64_t opencl_device_number(cl_device_id id, cl_device_info what);
 void opencl_describe(cl_device_id id, struct device_description *description);
+/* Makes the text for gpc_device_info, which the core frees with the device. */
+gpc_status opencl_list_extensions(cl_device_id id, const char **extensions);
 
 #endif

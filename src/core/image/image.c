@@ -72,12 +72,12 @@ static gpc_status describe(const gpc_image_desc *given, struct native_image_desc
                          given->width ? "height" : "width");
     if (given->layers && given->depth)
         return error_set(GPC_ERROR_INVALID_ARGUMENT, "there are no arrays of 3D images");
-    if (given->reserved)
-        return error_set(GPC_ERROR_INVALID_ARGUMENT, "the reserved field is not 0");
+    TRY(api_check_flags(given->flags, GPC_IMAGE_PLAIN_1D));
+    bool is_buffer = given->memory && !(given->flags & GPC_IMAGE_PLAIN_1D);
     *desc = (struct native_image_desc){
         .shape = given->depth    ? IMAGE_3D
                  : given->height ? IMAGE_2D
-                 : given->memory ? IMAGE_1D_BUFFER
+                 : is_buffer     ? IMAGE_1D_BUFFER
                                  : IMAGE_1D,
         .dimensions = 1 + (given->height > 0) + (given->depth > 0),
         .width = given->width,
@@ -207,11 +207,12 @@ gpc_status gpc_image_query(gpc_image *image, gpc_image_info *info)
     TRY(object_check(image, &image_type));
     REQUIRE(info);
     const struct native_image_desc *desc = &image->desc;
-    gpc_image_info found =
-        GPC_SIZED_(gpc_image_info, .order = desc->order, .type = desc->type, .width = desc->width,
-                   .height = desc->dimensions > 1 ? desc->height : 1,
-                   .depth = desc->dimensions > 2 ? desc->depth : 1, .dimensions = desc->dimensions,
-                   .texel_size = desc->texel_size, .device = image->device,
-                   .layers = image_layer_count(desc), .memory = image->memory);
+    bool is_plain_1d = desc->shape == IMAGE_1D && image_is_over_memory(image);
+    gpc_image_info found = GPC_SIZED_(
+        gpc_image_info, .order = desc->order, .type = desc->type, .width = desc->width,
+        .height = desc->dimensions > 1 ? desc->height : 1,
+        .depth = desc->dimensions > 2 ? desc->depth : 1, .dimensions = desc->dimensions,
+        .texel_size = desc->texel_size, .device = image->device, .layers = image_layer_count(desc),
+        .flags = is_plain_1d ? GPC_IMAGE_PLAIN_1D : 0, .memory = image->memory);
     return api_write_info(info, &found, sizeof(found));
 }

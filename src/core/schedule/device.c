@@ -7,6 +7,7 @@
 #include "core/schedule/failure.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 const struct object_type device_type = {.name = "device"};
 
@@ -22,6 +23,8 @@ gpc_status device_create(gpc_context *context, const struct backend_entry *entry
     made->native_index = native_index;
     made->check_pointers = debug_enabled;
     gpc_status status = made->backend->device.describe(native_index, &made->description);
+    if (status == GPC_OK)
+        status = language_describe(&made->description.target, &made->description.info);
     if (status != GPC_OK) {
         device_destroy(made);
         return status;
@@ -30,7 +33,6 @@ gpc_status device_create(gpc_context *context, const struct backend_entry *entry
     info->struct_size = sizeof *info;
     info->backend_index = native_index;
     snprintf(info->backend, sizeof info->backend, "%s", entry->name);
-    language_describe(&made->description.target, info);
     *device = made;
     return GPC_OK;
 }
@@ -40,6 +42,7 @@ void device_destroy(gpc_device *device)
     if (device->native)
         device->backend->device.close(device->native, !device->object.context->published);
     failure_unref(device->lost);
+    free((void *)device->description.info.extensions);
     object_free(&device->object);
 }
 
