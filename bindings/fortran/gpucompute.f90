@@ -367,7 +367,8 @@ module gpucompute
     integer(c_int32_t) :: group_size_multiple = 0
     integer(c_int32_t) :: required_group_size(3) = 0
     type(c_ptr) :: attributes = c_null_ptr
-    integer(c_int64_t) :: sub_group_size = 0
+    integer(c_int32_t) :: sub_group_size = 0
+    integer(c_int32_t) :: reserved = 0
   end type
   type, bind(c) :: gpc_param_info
     integer(c_int32_t) :: struct_size = 64

@@ -45,7 +45,8 @@ typedef struct gpc_kernel_info {
     /* Those of OpenCL C that describe its groups, such as "work_group_size_hint(64,1,1)
      * vec_type_hint(float4)". Empty if it has none, or if the library did not read its source. */
     const char *attributes;
-    uint64_t sub_group_size; /* in items */
+    uint32_t sub_group_size; /* in items */
+    uint32_t reserved;
 } gpc_kernel_info;
 #define GPC_KERNEL_INFO() GPC_SIZED_(gpc_kernel_info, )
 
@@ -84,7 +85,7 @@ typedef struct gpc_param_info {
      * element, and a pointer to a pointer is "ulong *". An image is "image2d_t" or the like.
      * SPIR-V's integers count as signed unless it names them. */
     const char *resolved_type;
-    /* The rest is of the value, or of what the pointer points to. */
+    /* The next three are of the value, or of what the pointer points to. */
     const char *scalar_type; /* of every number in it, such as "float"; empty if they differ */
     uint32_t data_size;      /* in bytes; 0 if unknown */
     uint32_t alignment;      /* that a pointer argument must have; 0 if unknown */
