@@ -407,6 +407,11 @@ module gpucompute
     integer(c_int32_t) :: group(3) = 0
     integer(c_int32_t) :: cluster(3) = 0
   end type
+  type, bind(c) :: gpc_launch
+    type(gpc_kernel) :: kernel = gpc_kernel()
+    type(c_ptr) :: range = c_null_ptr
+    type(c_ptr) :: args = c_null_ptr
+  end type
   type, bind(c) :: gpc_bundle_info
     integer(c_int32_t) :: struct_size = 32
     integer(c_int32_t) :: format_version = 0
@@ -1741,6 +1746,19 @@ contains
     call in_c(kernel%handle)
   end subroutine
 
+  recursive function gpc_kernel_keep(kernel)
+    type(gpc_kernel), intent(in) :: kernel
+    integer(c_int32_t) :: gpc_kernel_keep
+    interface
+      function in_c(kernel) bind(c, name="gpc_kernel_keep")
+        import
+        type(c_ptr), value :: kernel
+        integer(c_int32_t) :: in_c
+      end function
+    end interface
+    gpc_kernel_keep = in_c(kernel%handle)
+  end function
+
   recursive function gpc_kernel_query(kernel, info)
     type(gpc_kernel), intent(in) :: kernel
     type(gpc_kernel_info), intent(inout) :: info
@@ -1851,6 +1869,28 @@ contains
     end interface
     gpc_enqueue_launch = in_c(queue%handle, kernel%handle, range, c_args(args_, args), &
         c_events(after_, after), done)
+  end function
+
+  recursive function gpc_enqueue_launches(queue, launches, count, after, done)
+    type(gpc_queue), intent(in) :: queue
+    type(gpc_launch), intent(in), optional :: launches
+    integer(c_size_t), value :: count
+    type(gpc_event), intent(in), target, optional :: after(:)
+    type(gpc_event), intent(out), optional :: done
+    integer(c_int32_t) :: gpc_enqueue_launches
+    type(converted), target :: after_
+    interface
+      function in_c(queue, launches, count, after, done) bind(c, name="gpc_enqueue_launches")
+        import
+        type(c_ptr), value :: queue
+        type(gpc_launch), intent(in), optional :: launches
+        integer(c_size_t), value :: count
+        type(c_ptr), value :: after
+        type(gpc_event), intent(out), optional :: done
+        integer(c_int32_t) :: in_c
+      end function
+    end interface
+    gpc_enqueue_launches = in_c(queue%handle, launches, count, c_events(after_, after), done)
   end function
 
   recursive function gpc_bundle_create(desc, targets, bundle, code, path, options)

@@ -31,7 +31,8 @@ GPC_API uint32_t gpc_context_device_count(gpc_context *context);
 /* A device, valid for as long as the context is. NULL, with an error text, if there is none. */
 GPC_API gpc_device *gpc_context_device(gpc_context *context, uint32_t index);
 
-/* Has `callback` called when the context has ended, latest first, on the thread that ended it. */
+/* Has `callback` called when the context has ended, latest first, on the thread that ended it.
+ * No new context has the same address until these calls have returned. */
 GPC_API gpc_status gpc_context_on_destroy(gpc_context *context, void (*callback)(void *user),
                                           void *user);
 

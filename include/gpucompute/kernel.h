@@ -25,6 +25,11 @@ GPC_API gpc_status gpc_kernel_create_with(gpc_module *module, const gpc_kernel_d
 GPC_API void gpc_kernel_retain(gpc_kernel *kernel);
 GPC_API void gpc_kernel_release(gpc_kernel *kernel);
 
+/* Has the context keep the kernel until it ends. The handle then stays valid with no reference, so
+ * a library can cache kernels without keeping their context alive. The caller still releases its
+ * own reference. It cannot be undone, and a second call changes nothing. */
+GPC_API gpc_status gpc_kernel_keep(gpc_kernel *kernel);
+
 /* The `param_count` of a kernel whose binary and driver do not describe its parameters. */
 #define GPC_PARAM_COUNT_UNKNOWN UINT32_MAX
 

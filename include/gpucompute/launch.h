@@ -40,4 +40,18 @@ GPC_API gpc_status gpc_enqueue_launch(gpc_queue *queue, gpc_kernel *kernel, cons
                                       const gpc_arg_list *args, const gpc_wait_list *after,
                                       gpc_event **done);
 
+/* What gpc_enqueue_launch() takes. This struct never changes. */
+typedef struct gpc_launch {
+    gpc_kernel *kernel;
+    const gpc_range *range;
+    const gpc_arg_list *args;
+} gpc_launch;
+
+/* Runs any number of launches one after another, on any queue, as one GPC_COMMAND_LAUNCH. If one is
+ * refused, none runs. A buffer that each passes as overwritten needs to be overwritten only by all
+ * of them together, and they may read what earlier ones wrote to it. gpc_graph_update_launch()
+ * refuses the command unless it has exactly one launch. */
+GPC_API gpc_status gpc_enqueue_launches(gpc_queue *queue, const gpc_launch *launches, size_t count,
+                                        const gpc_wait_list *after, gpc_event **done);
+
 #endif

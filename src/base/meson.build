@@ -3,6 +3,7 @@ sources += files(
   'binary.c',
   'clock.c',
   'data_type.c',
+  'descriptor.c',
   'error.c',
   'footprint.c',
   'guest.c',

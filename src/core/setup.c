@@ -27,6 +27,7 @@ static void destroy_parts(gpc_context *context)
     batcher_stop(context);
     buffers_destroy(context);
     fill_kernels_destroy(context);
+    kernels_drop_kept(context);
     garbage_collect_now(context);
     if (context->workers)
         workers_drain(context);

@@ -59,10 +59,14 @@ CALL(gpc_cache_query, INFO(gpc_cache_info))
 
 CALL(gpc_kernel_create, HANDLE(w.module), NEEDED("add"), NEW(gpc_kernel))
 CALL(gpc_kernel_create_with, HANDLE(w.module), NEEDED(DESC(gpc_kernel_desc, .cache_preference = CHOICE(GPC_PREFER_CACHE), .name = NEEDED("add"))), NEW(gpc_kernel))
+CALL(gpc_kernel_keep, HANDLE(w.add))
 CALL(gpc_kernel_query, HANDLE(w.add), INFO(gpc_kernel_info))
 CALL(gpc_kernel_query_param, HANDLE(w.add), CHOICE(1), INFO(gpc_param_info))
 CALL(gpc_kernel_query_occupancy, HANDLE(w.add), 32, 0, INFO(gpc_occupancy_info))
 CALL(gpc_enqueue_launch, QUEUE, OWN(w.add, f.add), NEEDED(RANGE), ARGUMENTS, AFTER, DONE)
+CALL(gpc_enqueue_launches, QUEUE,
+     NEEDED(((gpc_launch[]){{w.add, RANGE, ARGUMENTS}, {OWN(w.add, f.add), NEEDED(RANGE), ARGUMENTS}})),
+     2, AFTER, DONE)
 CALL_AGAIN(gpc_enqueue_launch, w.queue, w.add, GPC_RANGE(WORLD_BYTES / 4), GPC_ARGS(BUFFER, 1u),
            NULL, DONE)
 

@@ -3,6 +3,7 @@
 #include "core/buffer/transfers.h"
 #include "core/graph/graph.h"
 #include "core/kernel/launch_images.h"
+#include "core/kernel/sequence.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -22,6 +23,9 @@ static gpc_status append_uses(const struct command *command, use_array *uses)
         TRY(array_reserve(uses, launch->launch.arg_count));
         uses->count += launch_list_uses(command, uses->items + uses->count);
         uses->count += launch_list_image_uses(launch, uses->items + uses->count);
+    } else if (command->type == &sequence_to_lower_type) {
+        TRY(array_reserve(uses, sequence_argument_count(command)));
+        uses->count += sequence_list_uses(command, uses->items + uses->count);
     } else if (transfer_names_buffers(command)) {
         TRY(array_reserve(uses, TRANSFER_MAX_USES));
         uses->count += transfer_list_uses(command, uses->items + uses->count);
@@ -131,6 +135,8 @@ gpc_status graph_copy_bound(gpc_graph *graph, uint32_t index, const struct comma
     }
     if (command->type == &launch_with_handles_type)
         return launch_copy_bound(command, uses, copy);
+    if (command->type == &sequence_to_lower_type)
+        return sequence_copy_bound(command, uses, copy);
     if (!transfer_names_buffers(command))
         return command_copy(graph_context(graph), command, HOLD_NOTHING, copy);
     struct transfer transfer = *transfer_of(command);

@@ -191,3 +191,27 @@ void gpc_kernel_release(gpc_kernel *kernel)
 {
     object_release(kernel, &kernel_type, __func__);
 }
+
+gpc_status gpc_kernel_keep(gpc_kernel *kernel)
+{
+    API_ENTER();
+    TRY(object_check(kernel, &kernel_type));
+    gpc_context *context = kernel->object.context;
+    pthread_mutex_lock(&context->lock);
+    if (!kernel->is_kept) {
+        kernel->is_kept = true;
+        kernel->next_kept = context->kept_kernels;
+        context->kept_kernels = object_ref(kernel);
+    }
+    pthread_mutex_unlock(&context->lock);
+    return GPC_OK;
+}
+
+void kernels_drop_kept(gpc_context *context)
+{
+    while (context->kept_kernels) {
+        gpc_kernel *kernel = context->kept_kernels;
+        context->kept_kernels = kernel->next_kept;
+        object_unref(kernel);
+    }
+}

@@ -11,5 +11,6 @@ sources += files(
   'module.c',
   'module_query.c',
   'offline.c',
+  'sequence.c',
 )
 sources += embed.process('fill.cl')

@@ -2,6 +2,7 @@
 #ifndef CORE_SCHEDULE_API_H
 #define CORE_SCHEDULE_API_H
 
+#include "base/descriptor.h"
 #include "base/error.h"
 
 #include <pthread.h>
@@ -68,30 +69,6 @@ gpc_status api_start(gpc_status (*start_more)(void));
 /* From now on, `trace` is called whenever a public function returns. */
 void api_trace_calls(void (*trace)(const char *call, uint64_t started_ns));
 
-/* Returns an error that names the parameter if it is NULL. */
-#define REQUIRE(pointer)                                                                           \
-    do {                                                                                           \
-        if (UNLIKELY(!(pointer)))                                                                  \
-            return error_set(GPC_ERROR_INVALID_ARGUMENT, "%s is NULL", #pointer);                  \
-    } while (0)
-
-/* The same for a parameter that receives a handle or pointer, which it sets to NULL. */
-#define REQUIRE_OUTPUT(pointer)                                                                    \
-    do {                                                                                           \
-        REQUIRE(pointer);                                                                          \
-        *(pointer) = NULL;                                                                         \
-    } while (0)
-
-/* Copies a caller's descriptor, of any version or NULL, into a whole one. */
-gpc_status api_read_desc(const void *given, void *desc, size_t size);
-
-/* Copies as much of a whole query result as the caller's struct holds, and zeroes any more. */
-gpc_status api_write_info(void *given, const void *info, size_t size);
-
-/* Refuses flags outside `known`. */
-gpc_status api_check_flags(uint32_t flags, uint32_t known);
-
-gpc_status api_check_reserved(uint32_t reserved);
 gpc_status api_check_ownership(gpc_ownership ownership);
 
 #endif

@@ -73,13 +73,13 @@ static void destroy(gpc_context *context)
     pthread_mutex_destroy(&context->open_lock);
     pthread_mutex_destroy(&context->lock);
     struct destroy_callback *callback = context->destroy_callbacks;
-    object_free(&context->object);
     while (callback) {
         struct destroy_callback *next = callback->next;
         callback->function(callback->user);
         free(callback);
         callback = next;
     }
+    object_free(&context->object);
 }
 
 gpc_status context_publish(gpc_context *made, gpc_status status, gpc_context **context)

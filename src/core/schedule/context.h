@@ -53,7 +53,8 @@ struct gpc_context {
     struct context_transfers *transfers;
     struct context_buffers *buffers;
     struct fill_kernels *fill_kernels;
-    struct batcher *batcher; /* NULL if batching is off */
+    gpc_kernel *kept_kernels; /* the first of a list, under `lock`: see gpc_kernel_keep() */
+    struct batcher *batcher;  /* NULL if batching is off */
     void (*destroy_parts)(gpc_context *context);
     struct memory_holder holder;
 
