@@ -17,6 +17,7 @@ base_sources = sources
 subdir('compile')
 subdir('backends')
 subdir('core')
+subdir('algorithms')
 
 system_deps = [threads, libdl, libm]
 

@@ -1,9 +1,9 @@
 /* Reduce, scan, sort, select and histogram, as commands.
  *
- * Each call is one command, and can be recorded in a graph. The first call with new types or text
- * builds kernels, and blocks as gpc_module_create() does; the context keeps them. Scratch memory
- * comes from the device's pool. An output may share no byte with another array of the call, except
- * where a function says that it works in place.
+ * Each call is one command of launches, which a graph can record but not update. The first call
+ * with new types or text builds kernels, and blocks as gpc_module_create() does; the context keeps
+ * them. Scratch memory comes from the device's pool. An output may share no byte with another array
+ * of the call, except where a function says that it works in place.
  *
  * Floating-point numbers have one order throughout: -0 equals +0, and all NaNs equal each other and
  * come after infinity. The one exception is that a minimum, like a maximum, is NaN if any element
@@ -28,7 +28,8 @@ typedef struct gpc_array {
     gpc_buffer *buffer;
     uint64_t offset;
     /* As OpenCL C spells it. The number types are "char", "short", "int", "long", the same with a
-     * "u" in front, "half", "float" and "double". Others are vectors, or come from `source`. */
+     * "u" in front, "half", "float" and "double". Others are vectors, or come from `source`,
+     * which the types of all of a call's arrays see. */
     const char *type;
 } gpc_array;
 

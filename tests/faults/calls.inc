@@ -148,3 +148,12 @@ CALL(gpc_buffer_get_native, HANDLE(w.buffer), OWN(w.device, f.device), OUT(void 
 CALL(gpc_buffer_wrap, HANDLE(w.device), NEEDED(w.more_memory), SIZE(64), OWNERSHIP, NEW(gpc_buffer))
 CALL(gpc_image_get_native, HANDLE(with_images(w.image)), OUT(void *))
 CALL(gpc_image_wrap, IMAGE_DEVICE, NEEDED(native.image), OWNERSHIP, IMAGE_DESC, NEW(gpc_image))
+
+CALL(gpc_enqueue_reduce, QUEUE, ELEMENTS(w.memory), ELEMENTS(w.more_memory), SIZE(16), FOLD_DESC, AFTER, DONE)
+CALL(gpc_enqueue_scan, QUEUE, ELEMENTS(BUFFER), ELEMENTS(w.memory), SIZE(16), FOLD_DESC, AFTER, DONE)
+CALL(gpc_enqueue_sort, QUEUE, ELEMENTS(w.memory), ELEMENTS(BUFFER), SIZE(16),
+     DESC(gpc_sort_desc, .flags = CHOICE(0)), AFTER, DONE)
+CALL(gpc_enqueue_select, QUEUE, ELEMENTS(w.memory), ELEMENTS(BUFFER), ELEMENTS(w.more_memory), SIZE(16),
+     DESC(gpc_select_desc, .flags = CHOICE(0)), AFTER, DONE)
+CALL(gpc_enqueue_histogram, QUEUE, ELEMENTS(BUFFER), SIZE(4), ELEMENTS(w.memory), SIZE(16),
+     DESC(gpc_histogram_desc, .flags = CHOICE(0)), AFTER, DONE)

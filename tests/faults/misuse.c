@@ -139,6 +139,8 @@ static gpc_image *with_images(gpc_image *image)
 #define IMAGE_DEVICE (with_images(NULL), HANDLE(w.device))
 #define PATTERN NEEDED("abc"), mistake_mistake("pattern_size", "0") ? 0 : 4
 #define OWNERSHIP CHOICE(GPC_BORROWED)
+#define ELEMENTS(memory) NEEDED(GPC_ARRAY(memory, NEEDED("uint")))
+#define FOLD_DESC DESC(gpc_reduce_desc, .flags = CHOICE(0), .operation = CHOICE(GPC_OPERATOR_SUM))
 #define AFTER (&(gpc_wait_list){NEEDED(((gpc_event *[]){w.event, OWN(w.event, f.event)})), 2})
 #define RANGE                                                                                      \
     (&(gpc_range){.dimensions = CHOICE(1),                                                         \

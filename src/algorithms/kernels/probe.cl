@@ -1,0 +1,10 @@
+/* Never launched. The parameter's description gives the size and alignment of a caller's type. */
+#include "gpc_prologue.cl"
+
+typedef
+#include "type"
+    gpc_probed;
+
+kernel void gpc_probe(global gpc_probed *elements)
+{
+}

@@ -1,0 +1,26 @@
+sources += files(
+  'array.c',
+  'call.c',
+  'device.c',
+  'fold.c',
+  'histogram.c',
+  'params.c',
+  'recipe.c',
+  'sort.c',
+  'type.c',
+)
+sources += embed.process(
+  'kernels/elements.cl',
+  'kernels/fold.cl',
+  'kernels/fold_groups.cl',
+  'kernels/fold_serial.cl',
+  'kernels/histogram.cl',
+  'kernels/look_back.cl',
+  'kernels/probe.cl',
+  'kernels/prologue.cl',
+  'kernels/shared.h',
+  'kernels/sort.cl',
+  'kernels/sort_groups.cl',
+  'kernels/sort_serial.cl',
+  'kernels/teams.cl',
+)

@@ -1,0 +1,19 @@
+samples_dep = declare_dependency(
+  dependencies: libm,
+  include_directories: include_directories('.', '../builtins'),
+  link_with: static_library(
+    'samples',
+    files('../builtins/number.c', 'samples.c'),
+    dependencies: support_dep,
+    include_directories: include_directories('../builtins'),
+  ),
+)
+
+foreach name : ['commands', 'folds', 'large', 'refusals', 'selections', 'sorts']
+  conformance += {
+    'suite': 'algorithms',
+    'name': name,
+    'sources': files(name + '.c'),
+    'dependencies': [samples_dep, work_dep],
+  }
+endforeach
