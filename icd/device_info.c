@@ -50,6 +50,14 @@ static bool find(const struct number *numbers, size_t count, cl_device_info name
     return false;
 }
 
+/* Programs declare arrays as large as they are told of. On NVIDIA those may have 48 KiB, and only a
+ * kernel's arguments can have more. */
+static uint64_t local_memory_size(const gpc_device_info *info)
+{
+    bool is_nvidia = strncmp(info->architecture, "sm_", 3) == 0;
+    return is_nvidia ? MIN(info->local_memory_size, 48 << 10) : info->local_memory_size;
+}
+
 static cl_device_fp_config fp_config(uint32_t arithmetic)
 {
     return (arithmetic & GPC_FLOAT_SUBNORMALS ? CL_FP_DENORM : 0) |
@@ -147,7 +155,7 @@ static bool find_of_memory(cl_device_id device, cl_device_info name, struct numb
               MIN(info->constant_memory_size, CONSTANT_BUFFER_LIMIT)),
         UINT(CL_DEVICE_MAX_CONSTANT_ARGS, info->max_constant_args),
         UINT(CL_DEVICE_LOCAL_MEM_TYPE, info->type == GPC_DEVICE_CPU ? CL_GLOBAL : CL_LOCAL),
-        ULONG(CL_DEVICE_LOCAL_MEM_SIZE, info->local_memory_size),
+        ULONG(CL_DEVICE_LOCAL_MEM_SIZE, local_memory_size(info)),
         UINT(CL_DEVICE_ERROR_CORRECTION_SUPPORT, device_can(device, GPC_CAN_ECC)),
         UINT(CL_DEVICE_HOST_UNIFIED_MEMORY, device_can(device, GPC_CAN_UNIFIED_MEMORY)),
         ULONG(CL_DEVICE_SVM_CAPABILITIES,
