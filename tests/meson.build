@@ -41,6 +41,7 @@ foreach entry : conformance
   test(name, program, env: conformance_cache, suite: [entry['suite'], 'conformance'], timeout: 300)
 endforeach
 
+subdir('check')
 subdir('cuda')
 subdir('hip')
 subdir('host')

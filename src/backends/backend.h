@@ -158,6 +158,13 @@ struct fence_slots {
                                struct native_fence **fence);
 };
 
+/* On a device that `checks`, this is the value of a GPC_ARG_POINTER that was a buffer. */
+struct bounded_pointer {
+    void *pointer;
+    uint64_t size;
+    bool read_only;
+};
+
 struct launch {
     struct native_kernel *kernel;
     /* As the user gave them, except that a buffer has become a GPC_ARG_POINTER, and that an image
@@ -172,6 +179,7 @@ struct launch {
     /* How many groups cover the range. Past max_grid, the backend splits the launch if it can do so
      * unseen, and otherwise gives GPC_ERROR_LIMIT before running any of it. */
     uint64_t groups[3];
+    uint64_t enqueued_at; /* by clock_now(), on a device that `checks` */
 };
 
 #define ROW_MAX_GROUPS 65535 /* few enough for one native launch on every device */
@@ -251,6 +259,7 @@ struct backend_entry {
     const char *name;
     const struct backend *backend; /* NULL if the library was built without it */
     bool has_cpu;                  /* the name "cpu" may stand for its CPU devices */
+    bool only_if_named;            /* the default list leaves it out */
 };
 
 #define BACKEND_LIMIT 8

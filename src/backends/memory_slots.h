@@ -109,6 +109,12 @@ struct memory_slots {
     /* No work uses the block any more. May block. */
     void (*free)(struct native_device *device, gpc_memory_kind kind, void *pointer);
 
+    /* For a device that `checks`, whose blocks each hold one allocation. The first says which
+     * bytes of the block those are. The second says that launches which are enqueued from now on
+     * must not touch them. */
+    void (*note_allocation)(void *pointer, size_t size);
+    void (*note_free)(void *pointer);
+
     /* How `device` can use memory of `owner`, another device of this backend. Turns peer access on
      * if that is needed; the core remembers the answer. Optional: REACH_NONE. */
     enum reach (*reach)(struct native_device *device, struct native_device *owner,

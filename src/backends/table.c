@@ -2,14 +2,16 @@
 
 /* Weak, so that one that the build leaves out is NULL. */
 #define OPTIONAL_BACKEND extern const struct backend __attribute__((weak, visibility("hidden")))
-OPTIONAL_BACKEND cuda_backend, hip_backend, level_zero_backend, host_backend, opencl_backend;
+OPTIONAL_BACKEND cuda_backend, hip_backend, level_zero_backend, host_backend, opencl_backend,
+    check_backend;
 
 const struct backend_entry backend_table[] = {
-    {"cuda", &cuda_backend, false},
-    {"hip", &hip_backend, false},
-    {"level_zero", &level_zero_backend, false},
-    {"opencl", &opencl_backend, true},
-    {"host", &host_backend, true},
+    {"cuda", &cuda_backend, false, false},
+    {"hip", &hip_backend, false, false},
+    {"level_zero", &level_zero_backend, false, false},
+    {"opencl", &opencl_backend, true, false},
+    {"host", &host_backend, true, false},
+    {"check", &check_backend, false, true},
 };
 const uint32_t backend_table_size = COUNT_OF(backend_table);
 

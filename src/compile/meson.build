@@ -47,6 +47,7 @@ sources += binary_readers + files(
   'families/opencl.c',
   'families/spirv.c',
 )
+subdir('check')
 subdir('cxx')
 subdir('helper')
 subdir('opencl_c')

@@ -19,15 +19,7 @@
 /* An arena is given back after a launch that may have touched more than this. */
 #define KEPT_SIZE ((size_t)32 << 20)
 
-/* Frames here are suspended and abandoned, which the sanitizers' records of them do not survive.
- * So they see none of these, and AddressSanitizer is told which stack is in use. */
-#if __has_attribute(disable_sanitizer_instrumentation)
-#define ON_FIBERS                                                                                  \
-    __attribute__((no_sanitize("address", "thread"), disable_sanitizer_instrumentation))
-#else
-#define ON_FIBERS __attribute__((no_sanitize("address", "thread")))
-#endif
-
+/* AddressSanitizer is told which stack is in use. */
 #if __has_include(<sanitizer/common_interface_defs.h>)
 #include <sanitizer/common_interface_defs.h>
 #pragma weak __sanitizer_start_switch_fiber

@@ -29,6 +29,7 @@ struct native_stream {
     struct sequence *sequence; /* `own`, or that of the stream that it wraps */
     struct sequence own;
     bool spins;
+    struct footprint *footprint; /* on the checking device, for its launches to fill; or NULL */
 };
 
 struct native_fence {
@@ -37,10 +38,20 @@ struct native_fence {
     uint32_t flags;
 };
 
+struct native_module {
+    const struct binary *binary;
+    void *library;
+    struct link_map *map;
+    size_t thread_local_size;
+    struct native_module *original; /* itself, unless it is a wrapper */
+    struct checked_module *checked; /* on the checking device */
+};
+
 struct native_kernel {
     struct kernel_code code;
     const struct signature *signature; /* its module's */
     struct kernel_attributes attributes;
+    struct checked_module *checked; /* its module's */
 };
 
 struct native_image {
@@ -76,6 +87,14 @@ size_t host_spare_stack(void);
 
 /* Adds the task, of which it takes the reference, and has it signal the fence if there is one. */
 void host_submit(struct native_stream *stream, struct task *task, struct native_fence *signal);
+
+/* Refuses a launch that is past what the host can run. */
+gpc_status host_check_launch(const struct launch *launch);
+
+void host_fill_bytes(char *to, size_t size, const char *pattern, size_t pattern_size);
+/* The rows of a block are numbered through its slices. */
+char *host_row_of(const struct native_pitched *side, const gpc_extent *extent, uint64_t row);
+gpc_extent host_extent_in_bytes(const struct native_image *image, const gpc_extent *extent);
 
 /* Zeroed pages. */
 gpc_status host_map(size_t size, void **pointer);
@@ -147,5 +166,48 @@ SLOT(module.get_native_kernel, module_get_native_kernel);
 SLOT(module.wrap, module_wrap);
 SLOT(module.wrap_kernel, module_wrap_kernel);
 #undef SLOT
+
+/* Those that the checking device has too. */
+/* clang-format off */
+#define HOST_COMMON_SLOTS \
+    .initialize = host_initialize, \
+    .device.can_access = host_device_can_access, \
+    .device.open = host_device_open, \
+    .device.wrap = host_device_wrap, \
+    .device.close = host_device_close, \
+    .device.get_native = host_device_get_native, \
+    .device.get_limit = host_device_get_limit, \
+    .device.set_limit = host_device_set_limit, \
+    .stream.create = host_stream_create, \
+    .stream.wrap = host_stream_wrap, \
+    .stream.destroy = host_stream_destroy, \
+    .stream.get_native = host_stream_get_native, \
+    .stream.finish = host_stream_finish, \
+    .stream.query = host_stream_query, \
+    .stream.signal = host_stream_signal, \
+    .stream.wait = host_stream_wait, \
+    .stream.run_native = host_stream_run_native, \
+    .fence.create = host_fence_create, \
+    .fence.wrap = host_fence_wrap, \
+    .fence.destroy = host_fence_destroy, \
+    .fence.get_native = host_fence_get_native, \
+    .fence.query = host_fence_query, \
+    .fence.wait = host_fence_wait, \
+    .fence.times = host_fence_times, \
+    .memory.reach = host_memory_reach, \
+    .memory.image_wrap = host_image_wrap, \
+    .memory.image_view = host_image_view, \
+    .memory.image_get_native = host_image_get_native, \
+    .memory.image_texels = host_image_texels, \
+    .memory.sampler_create = host_sampler_create, \
+    .memory.sampler_destroy = host_sampler_destroy, \
+    .module.list_kernels = host_module_list_kernels, \
+    .module.find_global = host_module_find_global, \
+    .module.destroy_kernel = host_module_destroy_kernel, \
+    .module.get_native = host_module_get_native, \
+    .module.get_native_kernel = host_module_get_native_kernel, \
+    .module.wrap = host_module_wrap, \
+    .module.wrap_kernel = host_module_wrap_kernel
+/* clang-format on */
 
 #endif

@@ -107,7 +107,7 @@ static void copy_arguments(const struct launch *launch, struct launch_task *made
     }
 }
 
-static gpc_status check_limits(const struct launch *launch)
+gpc_status host_check_launch(const struct launch *launch)
 {
     const struct native_kernel *kernel = launch->kernel;
     if (kernel->attributes.private_memory > ITEM_PRIVATE_LIMIT)
@@ -129,7 +129,7 @@ static gpc_status check_limits(const struct launch *launch)
 gpc_status host_launch(struct native_stream *stream, const struct launch *launch,
                        struct native_fence *signal)
 {
-    TRY(check_limits(launch));
+    TRY(host_check_launch(launch));
     size_t size = sizeof(struct launch_task);
     for (uint32_t i = 0; i < launch->arg_count; i++)
         size +=

@@ -81,7 +81,7 @@ void host_memory_unpin(struct native_device *device, void *pointer)
 }
 
 /* What is filled doubles until it is a few pages, which are then copied from the cache. */
-static void fill_bytes(char *to, size_t size, const char *pattern, size_t pattern_size)
+void host_fill_bytes(char *to, size_t size, const char *pattern, size_t pattern_size)
 {
     if (memcmp(pattern, pattern + 1, pattern_size - 1) == 0) {
         memset(to, *pattern, size);
@@ -94,7 +94,7 @@ static void fill_bytes(char *to, size_t size, const char *pattern, size_t patter
     }
 }
 
-static char *row_of(const struct native_pitched *side, const gpc_extent *extent, uint64_t row)
+char *host_row_of(const struct native_pitched *side, const gpc_extent *extent, uint64_t row)
 {
     return (char *)side->pointer + row / extent->height * side->slice_pitch +
            row % extent->height * side->row_pitch;
@@ -112,11 +112,11 @@ static void run_transfer(struct task *task, struct arena *arena, uint64_t first,
     for (uint64_t at = first * PIECE_SIZE; at < last;) {
         uint64_t row = at / extent->width, column = at % extent->width;
         size_t size = min_u64(extent->width - column, last - at);
-        char *to = row_of(&transfer->to, extent, row) + column;
+        char *to = host_row_of(&transfer->to, extent, row) + column;
         if (transfer->pattern_size)
-            fill_bytes(to, size, transfer->pattern, transfer->pattern_size);
+            host_fill_bytes(to, size, transfer->pattern, transfer->pattern_size);
         else
-            memcpy(to, row_of(&transfer->from, extent, row) + column, size);
+            memcpy(to, host_row_of(&transfer->from, extent, row) + column, size);
         at += size;
     }
     host_device_leave(transfer->device);

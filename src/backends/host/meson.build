@@ -1,5 +1,6 @@
 # machine.c has all that depends on the processor.
-if host_machine.cpu_family() in ['x86_64', 'aarch64']
+has_host_backend = host_machine.cpu_family() in ['x86_64', 'aarch64']
+if has_host_backend
   sources += files(
     'backend.c',
     'device.c',

@@ -11,14 +11,6 @@
 #include <string.h>
 #include <unistd.h>
 
-struct native_module {
-    const struct binary *binary;
-    void *library;
-    struct link_map *map;
-    size_t thread_local_size;
-    struct native_module *original; /* itself, unless it is a wrapper */
-};
-
 /* The loader takes a path that it has seen for the same library, and descriptors are reused. So
  * each path spells a new number in steps that lead nowhere. It names the process and not "self",
  * which a debugger would take for its own. */

@@ -3,10 +3,12 @@
  * result. */
 #include "compile/compilers/system.h"
 
+#include "base/check_kernel.h"
 #include "base/error.h"
 #include "base/host_kernel.h"
 #include "base/setting.h"
 #include "base/system_compiler.h"
+#include "compile/check/instrument.h"
 #include "compile/cxx/host_kernels.h"
 #include "compile/file.h"
 #include "compile/formats/elf_file.h"
@@ -39,7 +41,7 @@ const struct host_level *host_level_named(const char *name)
     return NULL;
 }
 
-static bool is_clang(const struct compiler *compiler)
+bool system_is_clang(const struct compiler *compiler)
 {
     return strstr(compiler->file, "clang");
 }
@@ -48,10 +50,12 @@ static bool is_clang(const struct compiler *compiler)
 static gpc_status list_environment(struct system_run *run)
 {
     static const char *const dropped[] = {
-        "TMPDIR=", "LD_PRELOAD=", "PATH=", "LC_ALL=", "DEPENDENCIES_OUTPUT=", NULL};
+        "PWD=", "TMPDIR=", "LD_PRELOAD=", "PATH=", "LC_ALL=", "DEPENDENCIES_OUTPUT=", NULL};
     const char *path = setting_text("PATH");
     words_add(&run->environment, "TMPDIR=%s", run->workshop.folder);
     words_add(&run->environment, "LC_ALL=C");
+    if (checked_sub_group_size(run->job->target))
+        words_add(&run->environment, "PWD=" CHECK_WORKING_FOLDER);
     words_add(&run->environment, "PATH=%s%s" USUAL_PATH, path ? path : "", path ? ":" : "");
     return workshop_inherit_environment(dropped, &run->environment);
 }
@@ -85,7 +89,7 @@ static void move_errors_to_calls(const char *log, struct writer *out)
 static gpc_status keep_log(struct system_run *run, const char *printed)
 {
     struct writer log = {0};
-    if (run->job->translated && !is_clang(run->compiler))
+    if (run->job->translated && !system_is_clang(run->compiler))
         move_errors_to_calls(printed, &log);
     else
         write_format(&log, "%s", printed);
@@ -170,16 +174,18 @@ gpc_status system_compile_object(struct system_run *run, const char *options)
                         "-fno-plt -U_FORTIFY_SOURCE -mtune=generic",
                         &arguments) != GPC_OK;
     /* GCC's unique symbols would be shared between modules, and keep them loaded. */
-    arguments.failed |= words_split(&arguments, is_clang(run->compiler)
+    arguments.failed |= words_split(&arguments, system_is_clang(run->compiler)
                                                     ? "-fno-caret-diagnostics"
                                                     : "-fno-diagnostics-show-caret -fno-gnu-unique "
                                                       "-fno-extern-tls-init -Wno-psabi") != GPC_OK;
     /* These give the speed of -O3 in less time, and keep short copies from becoming calls. */
-    if (!is_clang(run->compiler))
+    if (!system_is_clang(run->compiler))
         arguments.failed |= words_split(&arguments, "-fvect-cost-model=dynamic -fpeel-loops "
                                                     "-fno-tree-loop-distribute-patterns") != GPC_OK;
-    words_add(&arguments, "%s", host_level_named(run->job->target->architecture)->option);
+    const struct host_level *level = host_level_named(run->job->target->architecture);
+    words_add(&arguments, "%s", (level ? level : host_levels)->option);
     add_all(&arguments, &run->workshop.options);
+    add_all(&arguments, &run->instrumenting);
     arguments.failed |= words_split(&arguments, options) != GPC_OK;
     words_add(&arguments, "-xc++");
     words_add(&arguments, "%s", run->workshop.source);
@@ -256,6 +262,8 @@ static gpc_status open_run(struct system_run *run)
     snprintf(run->program->architecture, sizeof run->program->architecture, "%s",
              run->job->target->architecture);
     TRY(workshop_open(run->job, &run->workshop));
+    if (checked_sub_group_size(run->job->target))
+        TRY(instrument(run));
     return list_environment(run);
 }
 
@@ -263,6 +271,7 @@ static void close_run(struct system_run *run)
 {
     workshop_close(&run->workshop);
     words_clear(&run->environment);
+    words_clear(&run->instrumenting);
     words_clear(&run->link_options);
     free(run->object.data);
 }
@@ -325,6 +334,7 @@ static gpc_status locate(struct compiler *compiler)
         .variables = variables,
         .option_variables = option_variables,
         .folder_variables = folder_variables,
+        .describe_parts = instrument_describe,
     };
     char path[PATH_MAX];
     TRY(system_compiler_find(path));

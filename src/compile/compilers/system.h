@@ -16,6 +16,8 @@ extern const struct host_level host_levels[];
 
 const struct host_level *host_level_named(const char *name);
 
+bool system_is_clang(const struct compiler *compiler);
+
 /* One build or link, in a temporary folder. */
 struct system_run {
     const struct compiler *compiler;
@@ -23,6 +25,7 @@ struct system_run {
     struct program *program; /* gets the log */
     struct workshop workshop;
     struct words environment;
+    struct words instrumenting; /* options for the checking device */
     struct words link_options;
     struct writer object; /* what system_compile_object() made last */
 };

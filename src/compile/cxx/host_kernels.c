@@ -171,7 +171,7 @@ static gpc_status write_entry(struct system_run *run, uint32_t index, struct wri
         TRY(demangle(run, symbol, text));
     /* They are weak, since modules that are linked may each have one instance of a template. */
     write_format(text,
-                 ";\nextern \"C\" __attribute__((weak)) void " HOST_CXX_ENTRY_PREFIX
+                 ";\nextern \"C\" __attribute__((weak)) __GPC_ENTRY void " HOST_CXX_ENTRY_PREFIX
                  "%s(host_work *work) { __gpc::enter(work, __gpc_kernel_%u); }\n"
                  "extern \"C\" __attribute__((weak)) const host_kernel " HOST_ABOUT_PREFIX
                  "%s = {HOST_KERNEL_FIBERS};\n"
@@ -202,7 +202,7 @@ static gpc_status write_entries(struct system_run *run, struct writer *text)
     if (has_dynamic_array)
         write_format(
             text,
-            "extern \"C\" { __attribute__((weak, aligned(1024))) thread_local char " DYNAMIC_MEMORY
+            "extern \"C\" { __attribute__((weak, aligned(1024))) __shared__ char " DYNAMIC_MEMORY
             "[HOST_CXX_DYNAMIC_LOCAL]; }\n");
     for (uint32_t i = 0; i < run->program->binary.signature_count; i++)
         TRY(write_entry(run, i, text));

@@ -1,4 +1,5 @@
 /* The CPU, through the host backend: shared objects, made by the system's C++ compiler. */
+#include "base/check_kernel.h"
 #include "compile/compilers/system.h"
 #include "compile/cxx/headers.h"
 #include "compile/families/family.h"
@@ -15,6 +16,12 @@ static unsigned rank(const struct program *program, const struct target *target)
 {
     if (program->binary.format == BINARY_OPENCL_C)
         return RANK_DRIVER_COMPILES;
+    /* The checking device needs code that was instrumented for it. */
+    if (checked_sub_group_size(target))
+        return program->binary.format == BINARY_HOST &&
+                       strcmp(program->architecture, target->architecture) == 0
+                   ? RANK_READY
+                   : RANK_NONE;
     const struct host_level *code = host_level_named(program->architecture);
     if (program->binary.format != BINARY_HOST || !code ||
         code > host_level_named(target->architecture))

@@ -51,7 +51,7 @@ translator_sources = files(
   'rewriter/vector.c',
   'rewriter/vocabulary.c',
 )
-translator_support = files('rewriter/support.hpp')
+translator_support = files('rewriter/check_support.hpp', 'rewriter/support.hpp')
 
 # Part of every cache key, so that no output of another translator is ever reused.
 translator_digest = custom_target(

@@ -74,6 +74,8 @@ static gpc_status alloc(gpc_device *device, const gpc_alloc_desc *request, const
     TRY(pool_alloc(&device_memory(device)->pools[request->kind], request, queue, exposure,
                    &allocation));
 
+    if (UNLIKELY(device->description.checks))
+        device->backend->memory.note_allocation(allocation->pointer, allocation->size);
     if (UNLIKELY(debug_enabled))
         guard_begin(allocation, what);
     *pointer = allocation->pointer;
@@ -185,6 +187,9 @@ static void end_and_unlock(gpc_context *context, struct allocation *allocation,
     struct pool *pool = driver_block_of(allocation)->pool;
     bool guarded = allocation->guard;
     pending_begin(pool, allocation);
+    /* A graph that holds the memory may still be replayed. */
+    if (UNLIKELY(pool->device->description.checks) && !allocation->graph_holds)
+        pool->device->backend->memory.note_free(allocation->pointer);
     if (UNLIKELY(allocation->advised)) {
         allocation->holds++; /* for as long as the pool is unlocked */
         withdraw_advice(pool, allocation);

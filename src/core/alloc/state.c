@@ -57,7 +57,8 @@ gpc_status memory_open_slowly(gpc_device *device)
     struct context_memory *memory = memory_of(device);
     device->backend->memory.traits(device->native, &state->traits);
     for (gpc_memory_kind kind = 0; kind < MEMORY_KINDS; kind++)
-        pool_init(&state->pools[kind], device, kind, memory->pooling);
+        pool_init(&state->pools[kind], device, kind,
+                  memory->pooling && !device->description.checks);
     pthread_mutex_init(&state->guard_lock, NULL);
 
     struct device_memory *none = NULL;

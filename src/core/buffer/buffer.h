@@ -29,7 +29,10 @@ struct buffer_use {
     enum site site;
     /* The rest is set by buffers_enqueue() and buffers_prepare(). */
     struct replica *replica; /* given, for SITE_MAPPED; valid only while the store is locked */
-    void *pointer;
+    union {
+        void *pointer;
+        struct bounded_pointer bounded; /* a launch fills in the rest of this itself */
+    };
     gpc_device *owner;
     gpc_memory_kind kind;
 };

@@ -40,9 +40,7 @@ struct launch gathered_unpack(const struct gathered *gathered, gpc_arg *args)
         word += 1 + align_up(arg->size, sizeof *word) / sizeof *word;
     }
     const uint64_t *groups = gathered->groups;
-    return (struct launch){gathered->kernel->native,
-                           args,
-                           gathered->arg_count,
-                           gathered->range,
-                           {groups[0], groups[1], groups[2]}};
+    return (struct launch){
+        gathered->kernel->native,          args, gathered->arg_count, gathered->range,
+        {groups[0], groups[1], groups[2]}, 0};
 }

@@ -131,6 +131,7 @@ static inline gpc_status prepare(gpc_device *device, gpc_kernel *kernel, const g
     if (UNLIKELY(kernel->device != device))
         return refuse_device(kernel, device);
     TRY(launch_take_range(kernel, range, &command->launch));
+    command->launch.enqueued_at = UNLIKELY(device->description.checks) ? clock_now() : 0;
     return take_arguments(kernel, args, command);
 }
 
@@ -188,7 +189,8 @@ static __attribute__((noinline)) gpc_status gather_row(const struct command *com
         given->args,
         (uint32_t)row->count,
         {1, 0, {(uint64_t)row->groups * row->group, 1, 1}, {0}, {row->group, 1, 1}, {0}},
-        {row->groups, 1, 1}};
+        {row->groups, 1, 1},
+        0};
     return queue->object.context->batcher->gather(queue, given->kernel, &launch);
 }
 

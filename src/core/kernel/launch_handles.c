@@ -107,13 +107,19 @@ static struct buffer_use use_of(const struct launch_command *launch, uint32_t in
     const struct param *param = index < signature->param_count ? &signature->params[index] : NULL;
     const gpc_arg *arg = &launch->launch.args[index];
     gpc_buffer *buffer = handle_of(arg);
-    return (struct buffer_use){
-        .buffer = buffer, .size = buffer->size, .access = access_of(arg, param)};
+    gpc_access access = access_of(arg, param);
+    return (struct buffer_use){.buffer = buffer,
+                               .size = buffer->size,
+                               .access = access,
+                               .bounded = {NULL, buffer->size, access == GPC_ACCESS_READ}};
 }
 
 void launch_translate_handles(struct launch_command *launch, gpc_arg *args,
                               const struct buffer_use *uses)
 {
+    uint32_t pointer_size = launch->kernel->device->description.checks
+                                ? sizeof(struct bounded_pointer)
+                                : sizeof(void *);
     for (uint32_t index = 0; index < launch->launch.arg_count; index++) {
         const gpc_arg *arg = &launch->launch.args[index];
         args[index] = *arg;
@@ -122,8 +128,7 @@ void launch_translate_handles(struct launch_command *launch, gpc_arg *args,
         else if (arg->kind == GPC_ARG_SAMPLER)
             args[index].value = (const void *)&((gpc_sampler *)handle_of(arg))->native;
         else if (is_buffer(arg))
-            args[index] =
-                (gpc_arg){GPC_ARG_POINTER, sizeof(void *), (const void *)&uses++->pointer};
+            args[index] = (gpc_arg){GPC_ARG_POINTER, pointer_size, (const void *)&uses++->pointer};
     }
     launch->command.type = &launch_type;
     launch->launch.args = args;

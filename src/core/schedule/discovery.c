@@ -211,7 +211,8 @@ gpc_status discover_devices(gpc_context *context, const char *text)
     TRY(read_selector(text, &selector));
     bool named = selector.count > 0;
     for (uint32_t i = 0; !named && i < backend_table_size; i++)
-        selector.choices[selector.count++] = (struct choice){.entry = &backend_table[i]};
+        if (!backend_table[i].only_if_named)
+            selector.choices[selector.count++] = (struct choice){.entry = &backend_table[i]};
 
     char reasons[4096] = "";
     for (uint32_t i = 0; i < selector.count; i++) {

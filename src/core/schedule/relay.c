@@ -252,7 +252,8 @@ static gpc_status gather_relayed(const struct command *command, gpc_queue *queue
                             args,
                             COUNT_OF(args),
                             {1, 0, {copy.bytes, 1, 1}, {0}, {(uint32_t)copy.bytes, 1, 1}, {0}},
-                            {1, 1, 1}};
+                            {1, 1, 1},
+                            0};
     return end_copy(relayed,
                     device->object.context->batcher->gather(queue, device->copy_kernel, &launch));
 }

@@ -22,12 +22,20 @@
 #define __global__ __attribute__((used, aligned(HOST_CXX_KERNEL_MARK)))
 #define __device__
 #define __host__
-#define __constant__
 #define __managed__
 #define __grid_constant__
-#define __shared__ thread_local
 #define __forceinline__ inline __attribute__((always_inline))
+#ifdef __GPC_CHECK
+#define __constant__ __attribute__((visibility("protected"))) /* which its backend looks for */
+#define __shared__ thread_local __attribute__((aligned(CHECK_LOCAL_SPACING)))
+#define __noinline__
+#define __GPC_ENTRY __GPC_CHECK_FLAT
+#else
+#define __constant__
+#define __shared__ thread_local
 #define __noinline__ __attribute__((noinline))
+#define __GPC_ENTRY
+#endif
 #define __launch_bounds__(...)
 #define __maxnreg__(count)
 #define __align__(bytes) __attribute__((aligned(bytes)))
@@ -59,7 +67,11 @@ struct dim3 {
 };
 
 namespace __gpc {
+#ifdef __GPC_CHECK
+constexpr __gpc_check_work_pointer work;
+#else
 inline thread_local __attribute__((visibility("hidden"))) host_work *work;
+#endif
 
 template <class V, class T> __GPC_DEVICE V axes(const T (&of)[3])
 {
@@ -146,6 +158,10 @@ inline int __syncthreads_count(int vote) { return __gpc::work->barrier(__gpc::wo
 inline int __syncthreads_or(int vote) { return __syncthreads_count(vote) != 0; }
 inline int __syncthreads_and(int vote) { return __syncthreads_count(!vote) == 0; }
 inline void __syncthreads() { __syncthreads_count(0); }
+#ifdef __GPC_CHECK
+inline void __syncthreads(unsigned place) { __gpc_check_barrier(place, ~0u), __syncthreads(); }
+#define __syncthreads() __syncthreads(__COUNTER__)
+#endif
 [[noreturn]] inline void __trap() { __gpc::fail("it called __trap"); }
 inline void __nanosleep(unsigned) { __gpc::pause(); }
 
@@ -153,7 +169,7 @@ inline void __nanosleep(unsigned) { __gpc::pause(); }
 extern "C" __attribute__((visibility("hidden"), noreturn, weak)) void
 __assert_fail(const char *condition, const char *file, unsigned line, const char *) noexcept
 {
-    static thread_local char cause[256];
+    static __shared__ char cause[256];
     snprintf(cause, sizeof cause, "%s:%u: the assertion %s is false", file, line, condition);
     __gpc::fail(cause);
 }

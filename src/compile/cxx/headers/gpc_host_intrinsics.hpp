@@ -144,6 +144,20 @@ template <class T> inline T __cuda_load_afresh(const T *from)
 }
 
 namespace __gpc {
+#ifdef __GPC_CHECK
+template <class T, class Change> inline T change_atomically(T *at, check_access kind, Change change)
+{
+    for (unsigned long long seen = __gpc_check_begin_atomic(at, sizeof(T), kind), bits = 0;;) {
+        T old;
+        __builtin_memcpy(&old, &seen, sizeof(T));
+        T changed = change(old);
+        __builtin_memcpy(&bits, &changed, sizeof(T));
+        if (__gpc_check_end_atomic(at, sizeof(T), &seen, bits))
+            return old;
+    }
+}
+#define __GPC_CHANGE(at, kind, ...) __gpc::change_atomically(at, CHECK_ATOMIC_##kind, __VA_ARGS__)
+#else
 /* An operation that leaves the value as it was may be a poll for what another item will write. */
 template <class T, class Change> inline T change_atomically(T *at, Change change)
 {
@@ -157,12 +171,15 @@ template <class T, class Change> inline T change_atomically(T *at, Change change
         pause();
     return old;
 }
+#define __GPC_CHANGE(at, kind, ...) __gpc::change_atomically(at, __VA_ARGS__)
+#endif
 }
 
 #define __GPC_ATOMIC(name, T, result)                                                              \
-    inline T name(T *at, T value) { return __gpc::change_atomically(at, [=](T old) { return (T)(result); }); }
+    inline T name(T *at, T value) { return __GPC_CHANGE(at, UPDATE, [=](T old) { return (T)(result); }); }
 #define __GPC_NUMBER_ATOMICS(T)                                                                    \
-    __GPC_ATOMIC(atomicAdd, T, old + value) __GPC_ATOMIC(atomicExch, T, ((void)old, value))
+    __GPC_ATOMIC(atomicAdd, T, old + value)                                                        \
+    inline T atomicExch(T *at, T value) { return __GPC_CHANGE(at, STORE, [=](T) { return value; }); }
 #define __GPC_INTEGER_ATOMICS(T)                                                                   \
     __GPC_NUMBER_ATOMICS(T) __GPC_ATOMIC(atomicSub, T, old - value)                                \
     __GPC_ATOMIC(atomicMin, T, min(old, value)) __GPC_ATOMIC(atomicMax, T, max(old, value))        \
@@ -170,7 +187,7 @@ template <class T, class Change> inline T change_atomically(T *at, Change change
     __GPC_ATOMIC(atomicXor, T, old ^ value)                                                        \
     inline T atomicCAS(T *at, T expected, T value)                                                 \
     {                                                                                              \
-        return __gpc::change_atomically(at, [=](T old) { return old == expected ? value : old; }); \
+        return __GPC_CHANGE(at, COMPARE, [=](T old) { return old == expected ? value : old; });    \
     }
 __GPC_INTEGER_ATOMICS(int)
 __GPC_INTEGER_ATOMICS(unsigned)

@@ -21,7 +21,7 @@ static const char **spell_arguments(struct parser *parser, const struct function
     for (uint32_t i = 0; i < signature->param_count; i++) {
         const char *type = type_spell(parser->unit, kernel->declared.type->parameters.data[i].type);
         arguments[i] =
-            signature->params[i].kind == PARAM_LOCAL
+            signature->params[i].kind == PARAM_LOCAL && !parser->checks
                 ? FORMAT("(%s)(work->local_memory + __argument<uint>(work, %u))", type, i)
                 : FORMAT("__argument<%s>(work, %u)", type, i);
     }
@@ -64,8 +64,8 @@ static struct entry write_body(struct parser *parser, struct function *kernel,
     const char **arguments = spell_arguments(parser, kernel, signature);
     const struct summary *summary = summary_of(parser->unit, kernel);
     bool guarded = signature->flags & SIGNATURE_GUARDED;
-    bool needs_fibers = !guarded && (summary_has(summary, FACT_COLLECTIVE) ||
-                                     parser->options->flags & OPTION_FIBERS);
+    bool needs_fibers = parser->checks || (!guarded && (summary_has(summary, FACT_COLLECTIVE) ||
+                                                        parser->options->flags & OPTION_FIBERS));
     struct plan plan = {.unit = parser->unit};
     plan.refused = needs_fibers;
     if (!plan.refused)
@@ -122,8 +122,12 @@ struct text loops_write_entry(struct parser *parser, struct function *kernel,
                (entry.needs_fibers ? HOST_KERNEL_FIBERS : 0U) |
                    (flushes ? HOST_KERNEL_FLUSHES_DENORMALS : 0U),
                (uintmax_t)count_local_bytes(parser, kernel), (uintmax_t)entry.item_size);
+    /* The checking device names the calls that led to a finding, and this is none of the user's. */
+    static const struct token nowhere = {.where = {"<kernel entries>", 1, 1}};
+    const char *head =
+        parser->checks ? "extern \"C\" __GPC_CHECK_FLAT void " : "extern \"C\" void ";
     return COMPOSE("%t%s(::host_work *work) { __work = work; %t} "
                    "extern \"C\" const ::host_kernel " HOST_ABOUT_PREFIX "%s = {%s}; ",
-                   text_at(parser->unit, kernel->declared.name, "extern \"C\" void "),
+                   text_at(parser->unit, parser->checks ? &nowhere : kernel->declared.name, head),
                    signature->symbol, entry.body, signature->symbol, about);
 }

@@ -62,6 +62,12 @@ template <int S, class P> __CL_FUNCTION bool __inside(const __image<S> &image, _
     return inside;
 }
 
+//: __note_outside
+/* Is given coordinates that OpenCL C needs to be inside the image, for a target that checks. */
+template <int S, class P> __CL_FUNCTION void __note_outside(const __image<S> &, __vector<P, 4>, bool)
+{
+}
+
 //: __swap_if_bgra
 template <class T> __CL_FUNCTION __vector<T, 4> __swap_if_bgra(int order, __vector<T, 4> colour)
 {
@@ -84,6 +90,8 @@ template <class T> __CL_FUNCTION __vector<T, 4> __to_rgba(int order, __vector<T,
 template <class T, int S, class P>
 __CL_FUNCTION __vector<T, 4> __fetch(const __image<S> &image, sampler_t sampler, __vector<P, 4> at)
 {
+    if (!(sampler & (__address_bits | __filter_linear)))
+        __note_outside(image, at, false);
     __vector<T, 4> texel = __load_texel<T>(image, at);
     return (sampler & __address_bits) == __address_border && !__inside(image, at)
                ? __vector<T, 4>(0)
@@ -195,6 +203,7 @@ __CL_READ_IMAGE(read_imageh, float, convert_half4)
     __CL_FUNCTION void name(const __image<D> &image, C coordinates, Colour colour)                 \
     {                                                                                              \
         int4 at = __position<int, D>(coordinates);                                                 \
+        __note_outside(image, at, true);                                                           \
         if (__inside(image, at))                                                                   \
             __store_texel(image, at, __swap_if_bgra(image.channel_order, widen(colour)));          \
     }

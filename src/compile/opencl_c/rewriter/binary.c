@@ -58,12 +58,24 @@ static struct text as_bytes(struct parser *parser, const struct expression *expr
                    expression->text);
 }
 
+/* Whether it is + or += on a pointer that the checking device follows: see check_support.hpp. */
+static bool is_checked_move(const struct parser *parser, const struct expression *left,
+                            const struct token *operation)
+{
+    return parser->checks && !parser->needs_constant && *operation->word->text == '+' &&
+           is_pointer(left) && !is_void_pointer(left) && !left->is_unaligned &&
+           !(left->type->qualifiers & (QUALIFIER_VOLATILE | QUALIFIER_RESTRICT));
+}
+
 static struct expression *pointer_sum(struct parser *parser, struct expression *left,
                                       const struct token *operation, struct expression *right)
 {
     const struct type *type = is_pointer(left) ? left->type : right->type;
     if (is_pointer(left) && is_pointer(right))
         type = type_integer(8, false);
+    if (is_checked_move(parser, left, operation))
+        return expression_new(parser, left->at, type,
+                              COMPOSE("__moved<false, false>(%t, %t)", left->text, right->text));
     if (!is_void_pointer(left) && !is_void_pointer(right))
         return expression_new(parser, left->at, type,
                               join(parser, left->text, operation, right->text));
@@ -273,6 +285,8 @@ struct expression *parse_assignment(struct parser *parser)
     if (is_void_pointer(target) && !token_is(operation, "="))
         text = COMPOSE("__advance(%t, %s(long)(%t))", target->text,
                        token_is(operation, "-=") ? "-" : "", value->text);
+    else if (is_checked_move(parser, target, operation))
+        text = COMPOSE("__move_by(%t, %t)", target->text, value->text);
     else
         text = join(parser, target->text, operation, value->text);
     struct expression *result = finish_change(parser, target, text);

@@ -4,7 +4,8 @@
 /* A module has 64 KiB of constant memory. What does not fit goes to global memory. */
 enum {
     CONSTANT_BANK_BYTES = 56 << 10,
-    WIDEST_ACCESS = 16
+    WIDEST_ACCESS = 16,
+    DEEPEST_CHECKED_ARRAY = 3, /* in structs inside structs */
 };
 
 /* Sources often read an array through a pointer to a wider type, which a GPU needs to be aligned.
@@ -168,9 +169,38 @@ static void finish_global(struct parser *parser, struct global *global)
     }
 }
 
+static bool holds_array(const struct type *type, unsigned depth)
+{
+    for (size_t i = 0; type->record && depth && i < type->record->members.count; i++)
+        if (holds_array(type->record->members.data[i].type, depth - 1))
+            return true;
+    return type->kind == TYPE_ARRAY;
+}
+
+/* The checking device keeps the variable where no index can lead from it into another. Its name
+ * becomes a reference, which is bound ahead of anything that could jump past it. */
+static struct text write_checked(struct parser *parser, const struct declared *declared,
+                                 const char *name, struct text initializer)
+{
+    const struct type *type =
+        type_without(parser->unit, declared->type, QUALIFIER_CONST | QUALIFIER_RESTRICT);
+    const char *spelling = type_declare(parser->unit, type, "");
+    text_append(&parser->body.function->temporaries,
+                COMPOSE("%s", FORMAT("__CL_CHECKED_VARIABLE(%s, \"%s\", %d, %s); ", name,
+                                     declared->name->word->text,
+                                     (type->qualifiers & SPACE_LOCAL) != 0, spelling)));
+    if (!initializer.first)
+        return text_at(parser->unit, declared->name, "; ");
+    return COMPOSE("%t(%s, __box<%s>{%t}); ", text_at(parser->unit, declared->name, "__store"),
+                   name, type_spell(parser->unit, type), initializer);
+}
+
 static struct text write_automatic(struct parser *parser, const struct declared *declared,
                                    const char *name, struct text initializer)
 {
+    if (parser->checks && (declared->type->qualifiers & SPACE_LOCAL ||
+                           holds_array(declared->type, DEEPEST_CHECKED_ARRAY)))
+        return write_checked(parser, declared, name, initializer);
     /* C++ may not jump past an initialiser, but may past an assignment. */
     bool may_be_skipped = parser->body.function->has_goto || parser->body.switch_type;
     const struct type *type = declared->type;

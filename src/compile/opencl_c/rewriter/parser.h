@@ -158,6 +158,7 @@ struct parser {
     struct unit *unit;
     const struct options *options;
     bool relocatable, for_cpu;
+    bool checks;         /* for the checking device, which is one of the CPU's */
     bool has_sub_groups; /* on the CPU, whose sub-groups need their branches marked */
     unsigned branches;   /* that have been marked */
     bool shares_memory;  /* work-items may read what others have written */

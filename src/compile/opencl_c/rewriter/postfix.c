@@ -139,6 +139,19 @@ struct expression *parse_primary(struct parser *parser)
     return inner;
 }
 
+/* For the checking device: see check_support.hpp. An element is not accessed if it is an array, or
+ * if only its address is taken. */
+static struct text write_checked_element(struct parser *parser, const struct expression *pointer,
+                                         const struct expression *index, bool always)
+{
+    const struct token *before = pointer->at - 1;
+    while (token_is(before, "("))
+        before--;
+    bool is_accessed = pointer->type->target->kind != TYPE_ARRAY && !token_is(before, "&");
+    return COMPOSE("(*__moved<%s, %s>(%t, (%t)))", is_accessed ? "true" : "false",
+                   always ? "true" : "false", pointer->text, index->text);
+}
+
 static struct expression *parse_subscript(struct parser *parser, struct expression *base)
 {
     size_t first_fact = facts_count(parser);
@@ -146,6 +159,8 @@ static struct expression *parse_subscript(struct parser *parser, struct expressi
     if (type_may_be_vector(base->type))
         return vector_subscript(parser, base, index);
     bool is_unaligned = is_unaligned_array(base);
+    bool is_shared_array =
+        base->type->kind == TYPE_ARRAY && base->type->qualifiers & (SPACE_CONSTANT | SPACE_GLOBAL);
     /* An element of a private array is a part of that variable, whose address stays unused. */
     struct variable *array = base->variable && base->variable->type->kind == TYPE_ARRAY &&
                                      !base->variable->in_memory && base->type->kind == TYPE_ARRAY
@@ -157,8 +172,11 @@ static struct expression *parse_subscript(struct parser *parser, struct expressi
         as_value(parser, base)->type->kind == TYPE_POINTER ? base : index;
     if (pointer->type->kind != TYPE_POINTER)
         FAIL(base->at, "'[' needs an array, a pointer or a vector");
-    struct expression *element = expression_new(parser, base->at, pointer->type->target,
-                                                COMPOSE("%t[%t]", base->text, index->text));
+    bool is_checked = parser->checks && !parser->needs_constant && pointer == base && !is_unaligned;
+    struct expression *element =
+        expression_new(parser, base->at, pointer->type->target,
+                       is_checked ? write_checked_element(parser, base, index, is_shared_array)
+                                  : COMPOSE("%t[%t]", base->text, index->text));
     element->is_lvalue = true;
     element->variable = array;
     if (!array) {

@@ -1,6 +1,8 @@
 /* Puts the output in the order that C++ needs: structs, variables, prototypes, then functions. */
 #include "compile/opencl_c/rewriter/program.h"
 
+#include "base/check_kernel.h"
+#include "check_support.hpp.h"
 #include "compile/opencl_c/loops/loops.h"
 #include "compile/opencl_c/rewriter/expression.h"
 #include "compile/opencl_c/rewriter/kernel.h"
@@ -23,7 +25,7 @@ static struct text write_head(struct parser *parser, struct function *function)
 {
     const struct declared *declared = &function->declared;
     const char *linkage = linkage_of(parser, function), *inlining = "";
-    if (declared->attributes.never_inline)
+    if (declared->attributes.never_inline && !parser->checks)
         inlining = "__attribute__((noinline)) ";
     else if (*linkage == 's' &&
              (declared->storage & STORAGE_KERNEL || declared->attributes.always_inline ||
@@ -109,6 +111,7 @@ void program_rewrite(struct unit *unit, const struct translate_request *request,
     parser->relocatable = request->relocatable;
     parser->shares_memory = request->relocatable || orders_memory(tokens);
     parser->for_cpu = request->target->family == TARGET_HOST;
+    parser->checks = checked_sub_group_size(request->target);
     parser->has_sub_groups = parser->for_cpu && calls_sub_group_function(tokens);
     mark_designators(tokens);
     parse_program(parser);
@@ -139,8 +142,8 @@ void program_rewrite(struct unit *unit, const struct translate_request *request,
         }
     }
     text_print(unit,
-               COMPOSE("%tnamespace __cl { namespace user {\n%s%t%t%t%t} }", parser->swizzles,
-                       embedded_support_hpp, parser->records, parser->variables, prototypes,
-                       definitions),
+               COMPOSE("%tnamespace __cl { namespace user {\n%s%s%t%t%t%t} }", parser->swizzles,
+                       embedded_support_hpp, parser->checks ? embedded_check_support_hpp : "",
+                       parser->records, parser->variables, prototypes, definitions),
                &program->text);
 }

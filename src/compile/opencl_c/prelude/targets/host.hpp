@@ -13,7 +13,11 @@
 #define __CL_WAIT_FOR_PREVIOUS_KERNEL ((void)0)
 
 /* What this thread is running. Modules that are linked share it. */
+#ifdef __GPC_CHECK
+constexpr ::__gpc_check_work_pointer __work;
+#else
 inline thread_local __attribute__((visibility("hidden"))) ::host_work *__work;
+#endif
 
 /* The names that the common files take from CUDA. */
 struct __axes {
@@ -124,8 +128,22 @@ template <__operation operation, class W> __CL_FUNCTION W __update_word(W *place
 /* Sub-groups. Their items are fibers, which meet to trade values. */
 
 //: __sub_group_width __item_set
+#ifdef __GPC_CHECK
+constexpr uint __sub_group_width = __GPC_CHECK;
+#else
 constexpr uint __sub_group_width = HOST_SUB_GROUP_SIZE;
-using __item_set = uint;
+#endif
+using __item_set = __if<__sub_group_width == 16, ushort, __if<__sub_group_width == 32, uint, ulong>>;
+
+//: __meet
+__CL_FUNCTION __item_set __meet(__item_set items, ulong value)
+{
+#ifdef __GPC_CHECK
+    return __item_set(::__gpc_check_meet(items, value));
+#else
+    return __work->meet(__work, items, value);
+#endif
+}
 
 //: __branch
 /* Marks a stay in a branch or a loop. On a GPU, items that part there run in step again after it.
@@ -141,28 +159,28 @@ struct __branch {
     __CL_FUNCTION ~__branch()
     {
         __work->path = outside;
-        __work->meet(__work, 0, 0);
+        __meet(0, 0);
     }
 };
 
 //: __active_items __items_for_which
 __CL_FUNCTION __item_set __active_items()
 {
-    return __work->meet(__work, 0, 0);
+    return __meet(0, 0);
 }
 
 __CL_FUNCTION __item_set __items_for_which(__item_set callers, bool holds)
 {
-    __item_set met = __work->meet(__work, callers, holds), items = 0;
+    __item_set met = __meet(callers, holds), items = 0;
     for (uint i = 0; i < __sub_group_width; i++)
-        items |= uint(__work->values[i] & 1) << i;
+        items |= __item_set(__work->values[i] & 1) << i;
     return items & met;
 }
 
 //: __sub_group_barrier
 __CL_FUNCTION void __sub_group_barrier()
 {
-    __work->meet(__work, __everyone, 0);
+    __meet(__everyone, 0);
 }
 
 //: __exchange_word
@@ -174,7 +192,7 @@ __CL_FUNCTION int __exchange_word(__item_set callers, int word, uint which)
                 : kind == __from_xor   ? own ^ which
                 : kind == __from_below ? own - which
                                        : own + which;
-    __item_set met = __work->meet(__work, callers, uint(word));
+    __item_set met = __meet(callers, uint(word));
     return item < __sub_group_width && (met >> item & 1) ? int(__work->values[item]) : word;
 }
 
@@ -185,7 +203,7 @@ template <__operation operation, class T>
 __CL_FUNCTION T __reduce_at_once(__item_set callers, T value)
 {
     using Bits = __unsigned_like<T>;
-    __item_set left = __work->meet(__work, callers, __reinterpret<Bits>(value));
+    __item_set left = __meet(callers, __reinterpret<Bits>(value));
     const unsigned long long *values = __work->values;
     value = __reinterpret<T>(Bits(values[__builtin_ctz(left)]));
     while (left &= left - 1)
@@ -300,6 +318,16 @@ template <class T> __CL_FUNCTION T __reverse_bits(T x)
 #define __builtin_assume(condition) ((void)0)
 
 /* Images, which are always plain memory. */
+
+//: __note_outside
+template <int S, class P>
+__CL_FUNCTION void __note_outside(const __image<S> &image, __vector<P, 4> at, bool writes)
+{
+#ifdef __GPC_CHECK
+    if (!__inside(image, at))
+        ::__gpc_check_outside_image(&image, int(at[0]), int(at[1]), int(at[2]), writes);
+#endif
+}
 
 //: __load_texel
 /* A filtered read has up to eight of these, and each has a branch for every format. Inlined, they

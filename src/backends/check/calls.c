@@ -1,0 +1,303 @@
+/* What a kernel calls. Each item is a fiber, which gives the thread back to groups.c when it waits,
+ * returns or has a finding. Only the functions here are ever on a suspended stack. */
+#include "backends/check/run.h"
+#include "backends/host/machine.h"
+
+#include <stdio.h>
+#include <string.h>
+
+/* An item that makes this many accesses, or polls, without waiting lets the others have a turn. */
+#define TURN_ACCESSES 65536
+#define TURN_POLLS 256
+/* In polls, or in reads of one address: a few seconds' worth. */
+#define ENDLESS ((uint64_t)1 << 27)
+#define TURNS_AFTER_UNWRITTEN 1024
+#define DEEPEST_SITE (SITE_LIMIT / 2) /* recursion would use up the rest */
+
+static _Thread_local struct run *current;
+
+ON_FIBERS static void wait_for_turn(struct run *run)
+{
+    run->item->has_waited = true;
+    machine_resume(&run->item->suspended, run->scheduler);
+}
+
+/* An item is not resumed after a finding. */
+ON_FIBERS static void require(struct run *run, bool is_sound)
+{
+    if (UNLIKELY(!is_sound))
+        wait_for_turn(run);
+}
+
+ON_FIBERS static void stop(struct finding finding, const void *from)
+{
+    struct run *run = current;
+    finding.access = record_now(run, sites_find(run, from), deed_of(finding.access));
+    require(run, run_find(run, finding));
+}
+
+/* Looks at the access that ends a turn. If those are the same ones again and again and see the same
+ * values, the items are waiting for something. The host may yet write its own memory. */
+static bool judge_turn(struct run *run, uintptr_t address, size_t size, const void *from)
+{
+    struct patience *patience = &run->patience;
+    bool polls = patience->polls_left < 0;
+    patience->accesses_left = TURN_ACCESSES;
+    patience->polls_left = TURN_POLLS;
+    if (run->unwritten.kind && ++run->turns_since_unwritten > TURNS_AFTER_UNWRITTEN)
+        return run_find(run, run->unwritten);
+
+    uint32_t site = sites_find(run, from);
+    const struct area *area = run->sites.items[site].area;
+    uint64_t sample = 0;
+    if (area && area_allows(run, area, address, size, false) &&
+        area->shadow->region->kind != REGION_HOST) {
+        for (size_t i = 0; i < min_u64(size, sizeof sample); i++)
+            sample =
+                sample << 8 | (uint8_t)__atomic_load_n(pointer_to(address + i), __ATOMIC_RELAXED);
+        sample = (sample * 0x9e3779b97f4a7c15U + address) * 0x9e3779b97f4a7c15U;
+    }
+    uint64_t *seen = polls ? &patience->samples[sample >> 54] : &patience->last_sample;
+    patience->idle =
+        sample && *seen == sample ? patience->idle + (polls ? TURN_POLLS : TURN_ACCESSES) : 0;
+    *seen = sample;
+    return patience->idle < ENDLESS ||
+           run_find(run, (struct finding){FINDING_ENDLESS_WAIT, record_now(run, site, DEED_READ), 0,
+                                          address, size, area});
+}
+
+static ALWAYS_INLINE bool is_within(uintptr_t address, size_t size, uintptr_t start, size_t room)
+{
+    return address - start < room && size <= room - (address - start);
+}
+
+ON_FIBERS static void on_access(const void *pointer, unsigned long size, enum check_access kind,
+                                const void *from)
+{
+    struct run *run = current;
+    uintptr_t address = (uintptr_t)pointer;
+    if (is_within(address, size, run->stack_start, run->stack_size) ||
+        is_within(address, size, (uintptr_t)run, offsetof(struct run, stack_start)) ||
+        is_within(address, size, (uintptr_t)run->arguments, run->arguments_size))
+        return;
+
+    struct patience *patience = &run->patience;
+    int32_t left = kind == CHECK_READ || kind == CHECK_WRITE || kind == CHECK_VOLATILE_WRITE
+                       ? --patience->accesses_left
+                       : --patience->polls_left;
+    /* A turn does not end between the two sides of a copy. */
+    bool is_copying = patience->last_kind == CHECK_WRITE
+                          ? kind == CHECK_READ
+                          : patience->last_from == from && kind == CHECK_WRITE;
+    patience->last_kind = kind;
+    patience->last_from = from;
+    if (UNLIKELY(left < 0) && !is_copying) {
+        require(run, judge_turn(run, address, size, from));
+        uint32_t index = run_item_index(run);
+        run->sub_groups[index / run->width].paused |= (uint64_t)1 << index % run->width;
+        wait_for_turn(run);
+    }
+    require(run, accesses_check(run, address, size, kind, from));
+}
+
+ON_FIBERS static void on_fault(const char *kind, const char *deed, const void *from)
+{
+    current->told.kind = kind;
+    snprintf(current->told.deed, sizeof current->told.deed, "%s", deed);
+    stop((struct finding){.kind = FINDING_TOLD}, from);
+}
+
+ON_FIBERS static void on_enter(const void *from)
+{
+    struct run *run = current;
+    struct item *item = run->item;
+    if ((uintptr_t)__builtin_frame_address(0) < run->stack_start + run->stack_reserve)
+        on_fault("stack overflow", "needs more stack than GPC_LIMIT_STACK allows", from);
+    uint32_t site = item->deeper || run->sites.count >= DEEPEST_SITE ? 0 : sites_find(run, from);
+    item->caller = site ? site : item->caller;
+    item->deeper += !site;
+}
+
+static void on_leave(void)
+{
+    struct item *item = current->item;
+    if (item->deeper)
+        item->deeper--;
+    else
+        item->caller = current->sites.items[item->caller].caller;
+}
+
+static struct host_work *on_work(void)
+{
+    return &current->work;
+}
+
+static void on_fence(unsigned flags)
+{
+    ordering_fence(current, flags);
+}
+
+static void on_describe_barrier(unsigned flags, unsigned place)
+{
+    current->item->flags = flags;
+    current->item->place = place;
+}
+
+ON_FIBERS static unsigned on_barrier(struct host_work *work, int vote)
+{
+    struct run *run = CONTAINER_OF(work, struct run, work);
+    run->votes += vote != 0;
+    run->item->waits_at = sites_find(run, __builtin_return_address(0));
+    wait_for_turn(run);
+    return run->votes_counted;
+}
+
+ON_FIBERS static unsigned long long on_meet(unsigned long long items, unsigned long long value,
+                                            const void *from)
+{
+    struct run *run = current;
+    uint32_t index = run_item_index(run);
+    uint64_t own = (uint64_t)1 << index % run->width;
+    if (items && !(items & own))
+        on_fault("sub-group divergence", "is not in the mask that it gives", from);
+    run->item->awaited = items;
+    run->item->value = value;
+    run->item->waits_at = sites_find(run, from);
+    run->sub_groups[index / run->width].meeting |= own;
+    wait_for_turn(run);
+    return run->met;
+}
+
+ON_FIBERS static unsigned on_narrow_meet(struct host_work *work, unsigned items,
+                                         unsigned long long value)
+{
+    (void)work;
+    return (unsigned)on_meet(items, value, __builtin_return_address(0));
+}
+
+/* Polls end an item's turn by themselves. */
+static void on_pause(struct host_work *work)
+{
+    (void)work;
+}
+
+ON_FIBERS static void on_fail(struct host_work *work, const char *cause)
+{
+    (void)work;
+    char deed[sizeof current->told.deed];
+    snprintf(deed, sizeof deed, "stops, because %s", cause);
+    on_fault("failure", deed, __builtin_return_address(0));
+}
+
+static enum host_space on_space_of(struct host_work *work, const void *pointer)
+{
+    struct run *run = CONTAINER_OF(work, struct run, work);
+    uintptr_t address = (uintptr_t)pointer;
+    const struct range *range = range_map_find(&run->areas, span_at(address));
+    if (address - run->stack_start < run->stack_size || (range && area_at(range)->stride))
+        return HOST_SPACE_PRIVATE;
+    return range && area_is_local(area_at(range)) ? HOST_SPACE_LOCAL : HOST_SPACE_GLOBAL;
+}
+
+ON_FIBERS static void *on_variable(const struct check_variable *variable, const void *from)
+{
+    struct run *run = current;
+    uint32_t site = sites_find(run, from);
+    struct area **area = &run->sites.items[site].area;
+    if (!*area || (*area)->variable != variable)
+        require(run, (*area = areas_find_variable(run, variable)));
+    return *area ? pointer_to(area_start(run, *area)) : NULL;
+}
+
+/* Allocations are further apart than this, but the views of a buffer may be side by side. */
+static unsigned long on_safe_distance(void)
+{
+    return current->has_neighbours ? 0 : (unsigned long)1 << 26;
+}
+
+ON_FIBERS static void on_move(const void *origin, const void *address, int is_accessed,
+                              const void *from)
+{
+    require(current,
+            accesses_check_move(current, (uintptr_t)origin, (uintptr_t)address, is_accessed, from));
+}
+
+static void *on_allocate(unsigned long size)
+{
+    return areas_allocate(current, size);
+}
+
+ON_FIBERS static void on_release(void *pointer, const void *from)
+{
+    if (pointer && !areas_release(current, pointer))
+        on_fault("invalid free",
+                 "frees what is already freed, or did not come from a kernel's malloc", from);
+}
+
+ON_FIBERS static void on_misaligned(const void *address, unsigned long alignment, const void *from)
+{
+    stop((struct finding){FINDING_MISALIGNED, .address = (uintptr_t)address, .size = alignment},
+         from);
+}
+
+ON_FIBERS static void on_outside_image(const struct portable_image *image, const int *at,
+                                       int writes, const void *from)
+{
+    char deed[200];
+    const struct range *range = range_map_find(&current->areas, span_at(image->address));
+    snprintf(deed, sizeof deed,
+             "%s texel (%d, %d, %d) of the image of %u by %u by %u in argument %d",
+             writes ? "writes" : "reads, with no addressing mode,", at[0], at[1], at[2],
+             image->width, image->height, image->depth, range ? area_at(range)->argument : -1);
+    on_fault("out of bounds", deed, from);
+}
+
+const struct check_calls run_calls = {
+    .work = on_work,
+    .access = on_access,
+    .enter = on_enter,
+    .leave = on_leave,
+    .fence = on_fence,
+    .describe_barrier = on_describe_barrier,
+    .meet = on_meet,
+    .variable = on_variable,
+    .safe_distance = on_safe_distance,
+    .move = on_move,
+    .allocate = on_allocate,
+    .release = on_release,
+    .misaligned = on_misaligned,
+    .outside_image = on_outside_image,
+    .fault = on_fault,
+};
+
+void calls_connect(struct run *run)
+{
+    current = run;
+    run->work.barrier = on_barrier;
+    run->work.meet = on_narrow_meet;
+    run->work.values = run->values;
+    run->work.fail = on_fail;
+    run->work.space_of = on_space_of;
+    run->work.pause = on_pause;
+    run->patience.accesses_left = TURN_ACCESSES;
+    run->patience.polls_left = TURN_POLLS;
+}
+
+ON_FIBERS static void run_item(void *argument)
+{
+    struct run *run = argument;
+    run->entry(&run->work);
+    uint32_t index = run_item_index(run);
+    run->sub_groups[index / run->width].alive &= ~((uint64_t)1 << index % run->width);
+    wait_for_turn(run);
+}
+
+ON_FIBERS void calls_resume(struct run *run)
+{
+    run->stack_start = (uintptr_t)run->stacks + run->item->stack * run->stack_size;
+    if (run->item->suspended)
+        machine_resume(&run->scheduler, run->item->suspended);
+    else
+        machine_start(&run->scheduler, pointer_to(run->stack_start + run->stack_size), run_item,
+                      run);
+}

@@ -1,0 +1,18 @@
+sources += files(
+  'accesses.c',
+  'areas.c',
+  'backend.c',
+  'calls.c',
+  'groups.c',
+  'launch.c',
+  'lines.c',
+  'memory.c',
+  'module.c',
+  'ordering.c',
+  'races.c',
+  'regions.c',
+  'report.c',
+  'shield.c',
+  'sites.c',
+  'touches.c',
+)

@@ -1,0 +1,2 @@
+sources += files('instrument.c')
+sources += embed.process('declarations.hpp', 'hooks.hpp', '../../base/check_kernel.h')
