@@ -10,6 +10,19 @@ test('nbody', nbody, suite: 'examples', timeout: 120)
 
 test('pipeline', executable('pipeline', 'pipeline.c', dependencies: gpucompute_dep), suite: 'examples')
 
+# gfortran cannot link the runtime of another compiler's sanitizers, and tests/cxx runs under them.
+other_languages = get_option('tests').allowed() and get_option('b_sanitize') == 'none'
+if other_languages and add_languages('cpp', native: false, required: false)
+  kmeans = executable('kmeans', 'kmeans.cpp', dependencies: gpucompute_dep, override_options: 'cpp_std=c++17')
+  test('kmeans-cxx', kmeans, suite: 'examples', timeout: 120)
+endif
+
+if other_languages and add_languages('fortran', native: false, required: false)
+  fortran_library = static_library('fortran-module', fortran_module)
+  fortran_dep = declare_dependency(dependencies: gpucompute_dep, link_with: fortran_library)
+  test('heat', executable('heat', 'heat.f90', dependencies: fortran_dep), suite: 'examples')
+endif
+
 stb = dependency('stb', include_type: 'system', required: false)
 if stb.found()
   blur = executable('blur', ['blur.c', embed.process('blur.cl')], dependencies: [gpucompute_dep, stb])

@@ -1,12 +1,13 @@
 #!/usr/bin/env bash
-# run.sh BUILD: makes the source archive of the last commit, and uses the library in each way that
-# the manual describes, in a folder outside the checkout.
+# run.sh BUILD: takes the last commit from git and as a source archive, and uses the library from C,
+# C++ and Fortran in each way that the manual describes, in a folder outside the checkout.
 # shellcheck disable=SC2046 # pkg-config's output is meant to be split
 set -euo pipefail
 build=$(realpath "$1")
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
-cp -r "$(dirname "$0")"/{bundle.c,cmake,meson,squares.cpp} "$(dirname "$0")/../../examples/saxpy.c" "$work"
+checkout=$(realpath "$(dirname "$0")/../..")
+cp -r "$checkout"/tests/packaging/{bundle.c,cmake,meson,squares.cpp} "$checkout"/examples/{saxpy.c,heat.f90} "$work"
 cd "$work"
 warnings=(-Wall -Wextra -Wpedantic -Werror)
 
@@ -16,20 +17,28 @@ step() {
     wait $! || { cat log && exit 1; }
 }
 
-use_subproject() {
-    rm -rf "$build/meson-dist"
-    meson dist -C "$build" --no-tests --allow-dirty
-    mkdir -p meson/subprojects/gpucompute
-    tar -xf "$build"/meson-dist/gpucompute-*.tar.xz -C meson/subprojects/gpucompute --strip-components 1
+use_uninstalled() {
+    cc saxpy.c $(PKG_CONFIG_PATH=$build/meson-uninstalled pkg-config --cflags --libs gpucompute) -o uninstalled
+    LD_LIBRARY_PATH=$build/src ./uninstalled
+}
+
+use_wrap() {
+    mkdir meson/subprojects
+    printf '[wrap-git]\nurl = file://%s\nrevision = head\n[provide]\ndependency_names = gpucompute\n' \
+        "$checkout" >meson/subprojects/gpucompute.wrap
     meson setup as-subproject meson --force-fallback-for gpucompute
     meson compile -C as-subproject
-    as-subproject/from_c
-    as-subproject/from_cxx
+    for language in c cxx fortran; do "as-subproject/from_$language"; done
+    rm -rf as-subproject meson/subprojects
 }
 
 # Without most backends, as on a machine that lacks their headers.
 install_archive() {
-    meson setup archive meson/subprojects/gpucompute --prefix "$work/prefix" --libdir lib \
+    rm -rf "$build/meson-dist"
+    meson dist -C "$build" --no-tests --allow-dirty
+    mkdir source
+    tar -xf "$build"/meson-dist/gpucompute-*.tar.xz -C source --strip-components 1
+    meson setup archive source --prefix "$work/prefix" --libdir lib \
         --buildtype plain --auto-features disabled -Dopencl=enabled -Dtool=enabled -Dwerror=true \
         -Dicd=enabled
     meson install -C archive
@@ -38,7 +47,7 @@ install_archive() {
     meson configure archive -Dicd_register=true
     meson install -C archive --destdir "$work/registered"
     OCL_ICD_VENDORS=registered/etc/OpenCL/vendors clinfo --list | grep -A1 libgpucompute | grep Device
-    rm -r archive as-subproject meson/subprojects
+    rm -r archive source
 }
 
 check_installed_files() {
@@ -47,6 +56,7 @@ import json, sys
 report = json.load(sys.stdin)
 assert report["devices"][0]["compute_units"] > 0
 assert "built without" in report["backends"][0]["reason"]'
+    cmp prefix/share/gpucompute/api.json "$checkout/bindings/api.json"
     test -s prefix/share/man/man1/gpucompute.1
     test -z "$(readelf -d prefix/lib/libgpucompute.so.1 | grep NEEDED | grep -Ev 'lib(c|m|dl|pthread)\.so|ld-linux')"
     test -z "$(nm -g --defined-only prefix/lib/libgpucompute.a | grep ' [A-Z] ' | grep -v ' gpc_')"
@@ -62,8 +72,10 @@ use_pkg_config() {
     cc "${warnings[@]}" saxpy.c $(pkg-config --cflags --libs gpucompute) -o shared_c
     c++ "${warnings[@]}" squares.cpp $(pkg-config --cflags --libs gpucompute) -o shared_cxx
     cc saxpy.c $(pkg-config --static --cflags --libs gpucompute | sed 's/-lgpucompute/-l:libgpucompute.a/') -o static_c
-    LD_LIBRARY_PATH=$work/prefix/lib ./shared_c
-    LD_LIBRARY_PATH=$work/prefix/lib ./shared_cxx
+    gfortran -std=f2018 "${warnings[@]}" "$(pkg-config --variable=fortran_module gpucompute)" heat.f90 \
+        $(pkg-config --libs gpucompute) -o shared_fortran
+    "${CUDA_HOME:-/usr/local/cuda}/bin/nvcc" -x cu -Werror all-warnings -c squares.cpp $(pkg-config --cflags gpucompute)
+    for language in c cxx fortran; do LD_LIBRARY_PATH=$work/prefix/lib "./shared_$language"; done
     ./static_c
 }
 
@@ -71,8 +83,7 @@ use_cmake() {
     mv prefix 'moved prefix'
     cmake -S cmake -B by-cmake -G Ninja -DCMAKE_PREFIX_PATH="$work/moved prefix"
     cmake --build by-cmake
-    by-cmake/from_c
-    by-cmake/from_cxx
+    for language in c cxx fortran; do "by-cmake/from_$language"; done
 }
 
 run_opencl_program() {
@@ -86,8 +97,9 @@ compile_in_helper() {
     env -i ./static_bundle
 }
 
-step "meson dist, as a Meson subproject" use_subproject
-step "meson install" install_archive
+step "pkg-config, before installing" use_uninstalled
+step "a Meson wrap of the git repository" use_wrap
+step "meson dist and meson install" install_archive
 step "the installed files" check_installed_files
 step pkg-config use_pkg_config
 step "CMake, after moving the installation" use_cmake

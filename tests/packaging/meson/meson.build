@@ -1,5 +1,6 @@
-project('consumer', 'c', 'cpp', default_options: ['cpp_std=c++17', 'buildtype=plain'])
+project('consumer', 'c', 'cpp', 'fortran', default_options: ['cpp_std=c++17', 'buildtype=plain'])
 
 gpucompute = dependency('gpucompute')
 executable('from_c', '../saxpy.c', dependencies: gpucompute)
 executable('from_cxx', '../squares.cpp', dependencies: gpucompute)
+executable('from_fortran', '../heat.f90', gpucompute.get_variable('fortran_module'), dependencies: gpucompute)
