@@ -15,6 +15,7 @@ endif
 extension = python.extension_module(
   '_native',
   files(
+    'native/algorithms.c',
     'native/arguments.c',
     'native/array.c',
     'native/commands.c',

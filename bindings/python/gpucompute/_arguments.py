@@ -8,14 +8,15 @@ from collections.abc import Sequence
 from numbers import Integral, Number
 from typing import Any
 
-from . import _dtype, _formats, _native, _streams
+from . import _dtype, _formats
 from ._array import Array
 from ._buffer import Buffer
 from ._device import Device
-from ._foreign import asarray
+from ._foreign import asarray, check_reachable
 from ._formats import Record
 from ._image import Image, Sampler
 from ._kernel import Kernel, Local, Parameter
+from ._numpy import np
 
 _UNKNOWN = Parameter("unknown", "", "", 0, False)
 _FLOAT_FORMATS = {2: "e", 4: "f", 8: "d"}
@@ -51,7 +52,8 @@ def _convert(value: Any, parameter: Parameter, device: Device) -> object:
         getattr(value, "ndim", None) == 0 and not parameter._is_pointer
     )
     if form == "integer" or (form == "address" and is_integer):
-        return _pack_integer(operator.index(value), parameter)
+        number = value.item() if isinstance(value, Array) and not value.shape else value
+        return _pack_integer(operator.index(number), parameter)
     if form == "float":
         return struct.pack("<" + _FLOAT_FORMATS[parameter.size], value)
     if form == "bytes":
@@ -77,7 +79,7 @@ def _convert_unknown(value: Any, parameter: Parameter, device: Device) -> object
         if isinstance(value, int):
             return _pack_integer(value, parameter)
         return struct.pack("<" + _FLOAT_FORMATS.get(parameter.size, "d"), value)
-    if isinstance(value, Array) or hasattr(value, "__dlpack__"):
+    if hasattr(value, "__dlpack__") or hasattr(value, "__cuda_array_interface__"):
         return _check_array(asarray(value, device), parameter, device)
     return _formats.bytes_of(value)
 
@@ -138,20 +140,8 @@ def _check_element(element: _dtype.Dtype | Record, parameter: Parameter) -> None
         raise TypeError(f"its records are not all {scalar.name}; view() reinterprets")
 
 
-def _can_reach(device: Device, array: Array) -> bool:
-    if array._is_on_host and "system_memory" in device.info.capabilities:
-        return True
-    if array._is_foreign and array.kind == "host":
-        return _native.pointer_is_known(device.context, array.address)
-    if not array._is_foreign and array.device.context is device.context:
-        return True  # the library knows the memory, and judges it
-    gpu = _streams.dlpack_device(device)
-    return device.info.backend == array.device.info.backend or (
-        gpu is not None and gpu == _streams.dlpack_device(array.device)
-    )
-
-
 def _check_array(array: Array, parameter: Parameter, device: Device) -> Array:
+    array._check_contiguous()
     if parameter._is_pointer:
         _check_element(array._record or array._dtype, parameter)
     if array.readonly and parameter._is_pointer and not parameter.readonly:
@@ -161,10 +151,7 @@ def _check_array(array: Array, parameter: Parameter, device: Device) -> Array:
         raise ValueError(
             f"the array is not aligned to the {array._dtype.alignment} bytes of its type"
         )
-    if array.nbytes and not _can_reach(device, array):
-        is_ordinary = array._is_foreign and array.kind == "host"
-        memory = "ordinary host memory" if is_ordinary else f"the memory of {array.device!r}"
-        raise ValueError(f"{device!r} cannot reach {memory}: copy it to an Array")
+    check_reachable(array, device)
     return array
 
 
@@ -172,6 +159,8 @@ def pack_element(value: Any, dtype: _dtype.Dtype | None) -> bytes:
     """A fill pattern: a number as one element of an array, or else bytes as they are."""
     if isinstance(value, bytes | bytearray | memoryview):
         return bytes(value)
+    if dtype is not None and dtype.fields is not None:
+        return bytes(np.array(value, dtype.fields).tobytes())
     if dtype is None:
         if type(value) is int and value == 0:
             return b"\0"

@@ -1,39 +1,36 @@
 """Memory with a shape and an element type."""
 
 import math
-import operator
 import sys
-from collections.abc import Iterable
-from typing import Any, Literal, SupportsIndex, TypeAlias
+from collections.abc import Callable, Iterator
+from typing import Any, Literal, TypeAlias
 
-from . import _dtype, _native, _streams
+from . import (
+    _dtype,
+    _indexing,
+    _layout,
+    _lending,
+    _moves,
+    _native,
+    _operators,
+    _reductions,
+    _sorting,
+    _streams,
+)
 from ._device import Device
 from ._errors import choose
 from ._event import Event, release_some_ended
-from ._formats import Record
-from ._usage import Usage, note_export
+from ._formats import NOT_CONTIGUOUS, Record
+from ._layout import Ints, Shape
+from ._usage import Usage
 
-Shape: TypeAlias = SupportsIndex | Iterable[SupportsIndex]
 Kind: TypeAlias = Literal["device", "host", "shared"]
 
 
-def parse_shape(shape: Shape) -> tuple[int, ...]:
-    sizes = tuple(map(operator.index, shape if isinstance(shape, Iterable) else (shape,)))
-    if any(size < 0 for size in sizes):
-        raise ValueError(f"the shape {sizes} has a negative size")
-    return sizes
-
-
-def parse_slice(index: slice, length: int) -> tuple[int, int]:
-    """The start and length of a slice with no step."""
-    if not isinstance(index, slice) or index.step not in (None, 1):
-        raise TypeError(f"only a slice with no step gives a view, and the index is {index!r}")
-    start, stop, _ = index.indices(length)
-    return start, max(stop - start, 0)
-
-
 class Array(_native.Array):
-    """Contiguous memory, in row order. Its contents start undefined.
+    """Memory with a shape and an element type. A new one is contiguous, and its contents undefined.
+
+    Indexing, operators and methods are NumPy's, and run on the device's current queue.
 
     `kind` is where it lives: on the "device", pinned on the "host", or "shared" between them.
     `numpy.asarray()` views host and shared memory, and the `from_dlpack()` of PyTorch and CuPy
@@ -43,33 +40,46 @@ class Array(_native.Array):
 
     device: Device
     kind: Kind
-    shape: tuple[int, ...]
-    readonly: bool
+    readonly: bool = False
+
+    _strides: Ints | None = None
+    """None if it is contiguous."""
+    _owner: object = None
+    """What keeps the memory, if this does not."""
+    _is_foreign = False
+    """Whether nothing but Python keeps the memory from being freed under a command."""
+    _source: object = None
+    """The other library's array on a device, whose stream commands keep order with."""
+    _record: Record | None = None
+    """What the element is made of, if it is no number."""
+    _is_origin = False
+    """Whether it stands for more memory than its own, so that a copy cannot take its place."""
+    _borrower: _streams.Borrower | None = None
+    """Stands for whoever has read its __cuda_array_interface__."""
 
     def __init__(
         self, device: Device, shape: Shape, dtype: object = "uint8", *, kind: Kind = "device"
     ) -> None:
-        self._describe(Usage(), device, kind, parse_shape(shape), _dtype.parse(dtype))
+        element, inner = _dtype.parse_with_shape(dtype)
+        self._describe(Usage(), (device, kind), _layout.parse_shape(shape) + inner, element)
         number = choose("kind", kind, ("device", "host", "shared"))
         _streams.take_back_loans()
         release_some_ended()
-        _native.array_alloc(self, self._usage, self._dtype.element, device, number, self.nbytes)
-        self._usage.extent = range(self._address, self._address + self.nbytes)
+        size = self.nbytes
+        _native.array_alloc(self, self._usage, _quick_element(element), device, number, size)
+        self._usage.extent = range(self._address, self._address + size)
+
+    def __del__(self, _is_exiting: Callable[[], bool] = sys.is_finalizing) -> None:
+        if self._borrower is not None and not _is_exiting():
+            _streams.end_loan(self, self._borrower)
 
     def _describe(
-        self, usage: Usage, device: Device, kind: Kind, shape: tuple[int, ...], dtype: _dtype.Dtype
+        self, usage: Usage, place: tuple[Device, Kind], shape: Ints, dtype: _dtype.Dtype
     ) -> None:
-        self.device, self.kind, self.shape, self._dtype = device, kind, shape, dtype
-        self.readonly = False
-        self._usage = usage
-        self._owner: object = None
-        """What keeps the memory, if this does not."""
-        self._is_foreign = False
-        """Whether nothing but Python keeps the memory from being freed under a command."""
-        self._source: object = None
-        """The other library's array on a device, whose stream commands keep order with."""
-        self._record: Record | None = None
-        """What the bytes are made of, if the other library's element is no number."""
+        self.device, self.kind = place
+        self._usage, self._shape, self._dtype = usage, shape, dtype
+        if dtype.fields is not None:
+            self._record = Record(dtype.size, dtype.family)
 
     @staticmethod
     def _borrow(
@@ -77,35 +87,82 @@ class Array(_native.Array):
         usage: Usage,
         address: int,
         place: tuple[Device, Kind],
-        shape: tuple[int, ...],
+        shape: Ints,
         dtype: _dtype.Dtype,
         readonly: bool = False,
+        strides: Ints | None = None,
     ) -> "Array":
         array = Array.__new__(Array)
-        array._describe(usage, *place, shape, dtype)
+        array._describe(usage, place, shape, dtype)
         array._owner, array.readonly, array._is_foreign = owner, readonly, True
         if isinstance(owner, Array):
             array._source, array._is_foreign = owner._source, owner._is_foreign
-        is_plain = not array._is_foreign and address % dtype.alignment == 0
-        _native.array_view(array, usage, dtype.element if is_plain else 0, place[0], address)
+            # A view of a view skips the middle one, or a loop of slices would make a long chain.
+            if isinstance(owner._owner, Array):
+                array._owner = owner._owner
+        if strides is not None and not _layout.is_contiguous(shape, strides, dtype.size):
+            array._strides = strides
+        is_plain = array._is_contiguous and not array._is_foreign and address % dtype.alignment == 0
+        element = _quick_element(dtype) if is_plain else (0, 0)
+        _native.array_view(array, usage, element, place[0], address)
         return array
 
+    def _part(
+        self, offset: int, shape: Ints, dtype: _dtype.Dtype, strides: Ints | None = None
+    ) -> "Array":
+        address, place = self._address + (0 if 0 in shape else offset), (self.device, self.kind)
+        return self._borrow(self, self._usage, address, place, shape, dtype, self.readonly, strides)
+
+    def _new(self, shape: Ints, dtype: object) -> "Array":
+        """For a result, which lives where this does."""
+        return Array(self.device, shape, dtype, kind="device" if self._is_foreign else self.kind)
+
+    def _origin(self) -> "Array":
+        """Its first byte, for a kernel that is told the strides."""
+        origin = self._part(0, (), _dtype.BYTE)
+        origin._is_origin = True
+        return origin
+
+    def _broadcast(self, shape: Ints) -> "Array":
+        strides = _layout.broadcast_strides(self.shape, self.strides, shape)
+        return self._part(0, shape, self._dtype, strides)
+
     @property
-    def dtype(self) -> str:
-        """The element type's name, which NumPy takes as a dtype."""
-        return self._dtype.name
+    def dtype(self) -> Any:
+        """NumPy's dtype for records. For a number it is a name, such as "float32", that also equals
+        np.float32 and has the attributes of a dtype."""
+        fields = self._dtype.fields
+        return _dtype.DtypeName(self._dtype.name) if fields is None else fields
+
+    @property
+    def shape(self) -> Ints:
+        return self._shape
+
+    @property
+    def strides(self) -> Ints:
+        """In bytes."""
+        return self._strides or _layout.row_strides(self._shape, self._dtype.size)
+
+    @property
+    def ndim(self) -> int:
+        return len(self._shape)
 
     @property
     def size(self) -> int:
         """In elements."""
-        return math.prod(self.shape)
+        return math.prod(self._shape)
+
+    @property
+    def itemsize(self) -> int:
+        return self._dtype.size
 
     @property
     def nbytes(self) -> int:
-        return self.size * self._dtype.size
+        return math.prod(self._shape) * self._dtype.size
 
     @property
     def address(self) -> int:
+        """Of its first element."""
         return self._address
 
     def __len__(self) -> int:
@@ -113,28 +170,135 @@ class Array(_native.Array):
             raise TypeError("an array of no dimensions has no length")
         return self.shape[0]
 
-    def _part(self, offset: int, shape: tuple[int, ...], dtype: _dtype.Dtype) -> "Array":
-        place = self.device, self.kind
-        return self._borrow(
-            self, self._usage, self._address + offset, place, shape, dtype, self.readonly
-        )
+    def __iter__(self) -> Iterator[Any]:
+        return (self[index] for index in range(len(self)))
 
-    def __getitem__(self, rows: slice) -> "Array":
-        """A view of some of the first dimension."""
-        start, length = parse_slice(rows, len(self))
-        row = math.prod(self.shape[1:]) * self._dtype.size
-        return self._part(start * row, (length, *self.shape[1:]), self._dtype)
+    def __repr__(self) -> str:
+        return f"<Array {self.dtype}{list(self.shape)} in {self.kind} memory of {self.device!r}>"
+
+    def __str__(self) -> str:
+        return repr(self) if self._dtype.name == "bfloat16" else str(self.to_numpy())
 
     def view(self, dtype: object = None, shape: Shape | None = None) -> "Array":
-        """The same bytes with another element type or shape. Without a shape, it is flat."""
+        """The same bytes with another element type or shape. Without a shape it is flat, unlike
+        NumPy's."""
+        self._check_contiguous()
         element = self._dtype if dtype is None else _dtype.parse(dtype)
-        sizes = parse_shape(self.nbytes // element.size if shape is None else shape)
+        sizes = _layout.parse_shape(self.nbytes // element.size if shape is None else shape)
         if math.prod(sizes) * element.size != self.nbytes:
             raise ValueError(f"{self.nbytes} bytes are not {element.name} of shape {sizes}")
         return self._part(0, sizes, element)
 
-    def __repr__(self) -> str:
-        return f"<Array {self.dtype}{list(self.shape)} in {self.kind} memory of {self.device!r}>"
+    def fill(self, value: Any) -> None:
+        """Sets every element."""
+        self[...] = value
+
+    def item(self) -> Any:
+        """Its only element, as a Python number."""
+        if self.size != 1:
+            raise ValueError(f"an array of shape {self.shape} is not one number")
+        return self.to_numpy().item()
+
+    def tolist(self) -> Any:
+        return self.to_numpy().tolist()
+
+    to_numpy = _moves.to_numpy
+    copy = __copy__ = _moves.copy
+    astype = _moves.astype
+
+    __getitem__ = _indexing.get_item
+    __setitem__ = _indexing.set_item
+    reshape = _indexing.reshape
+    ravel = _indexing.ravel
+    flatten = _indexing.flatten
+    transpose = _indexing.transpose
+    nonzero = _indexing.nonzero
+
+    @property
+    def T(self) -> "Array":
+        return self.transpose()
+
+    sum = _reductions.sum_
+    prod = _reductions.prod
+    mean = _reductions.mean
+    min = _reductions.min_
+    max = _reductions.max_
+    argmin = _reductions.argmin
+    argmax = _reductions.argmax
+    any = _reductions.any_
+    all = _reductions.all_
+    cumsum = _reductions.cumsum
+    cumprod = _reductions.cumprod
+    sort = _sorting.sort
+    argsort = _sorting.argsort
+
+    __add__, __radd__, __iadd__ = _operators.binary("add")
+    __sub__, __rsub__, __isub__ = _operators.binary("subtract")
+    __mul__, __rmul__, __imul__ = _operators.binary("multiply")
+    __truediv__, __rtruediv__, __itruediv__ = _operators.binary("divide")
+    __floordiv__, __rfloordiv__, __ifloordiv__ = _operators.binary("floor_divide")
+    __mod__, __rmod__, __imod__ = _operators.binary("remainder")
+    __pow__, __rpow__, __ipow__ = _operators.binary("power")
+    __and__, __rand__, __iand__ = _operators.binary("bitwise_and")
+    __or__, __ror__, __ior__ = _operators.binary("bitwise_or")
+    __xor__, __rxor__, __ixor__ = _operators.binary("bitwise_xor")
+    __lshift__, __rlshift__, __ilshift__ = _operators.binary("left_shift")
+    __rshift__, __rrshift__, __irshift__ = _operators.binary("right_shift")
+    __eq__ = _operators.binary("equal")[0]
+    __ne__ = _operators.binary("not_equal")[0]
+    __lt__ = _operators.binary("less")[0]
+    __le__ = _operators.binary("less_equal")[0]
+    __gt__ = _operators.binary("greater")[0]
+    __ge__ = _operators.binary("greater_equal")[0]
+    __neg__ = _operators.unary("negative")
+    __pos__ = _operators.unary("positive")
+    __abs__ = _operators.unary("absolute")
+    __invert__ = _operators.unary("invert")
+    __bool__ = _operators.truth
+    __int__ = _operators.scalar_as(int)
+    __float__ = _operators.scalar_as(float)
+    __complex__ = _operators.scalar_as(complex)
+    __hash__ = object.__hash__
+
+    __array_priority__ = -1.0
+    """NumPy's scalars, whose priority is lower, leave their operators to this class."""
+
+    def __contains__(self, value: object) -> bool:
+        equal = self == value
+        return isinstance(equal, Array) and bool(equal.any())
+
+    _lend = _lending.describe_buffer
+    __array__ = _lending.as_numpy
+    __dlpack__ = _lending.dlpack
+    __dlpack_device__ = _lending.dlpack_device
+    __cuda_array_interface__ = property(_lending.cuda_array_interface)
+
+    @property
+    def _is_contiguous(self) -> bool:
+        return self._strides is None
+
+    def _check_contiguous(self) -> None:
+        if self._strides is not None:
+            raise BufferError(NOT_CONTIGUOUS)
+
+    @property
+    def _is_aligned(self) -> bool:
+        return math.gcd(self._address, *self._strides or ()) % self._dtype.alignment == 0
+
+    @property
+    def _reach(self) -> range:
+        if self._strides is None:
+            return range(self.nbytes)
+        return _layout.reach(self.shape, self._strides, self.itemsize)
+
+    def _overlaps(self, other: "Array") -> bool:
+        """Arrays that interleave count too."""
+        own, others, distance = self._reach, other._reach, other._address - self._address
+        return own.start < distance + others.stop and distance + others.start < own.stop
+
+    def _is_same_view(self, other: "Array") -> bool:
+        own = self._address, self._shape, self._strides, self.itemsize
+        return own == (other._address, other._shape, other._strides, other.itemsize)
 
     def _other_streams(self) -> _streams.Streams:
         """Those on which other libraries may be working on the memory."""
@@ -155,8 +319,11 @@ class Array(_native.Array):
         """Starts a copy of what the array holds once the work on it so far has ended."""
         from ._queue import Queue  # which imports this module
 
-        copy = Array(self.device, self.shape, self.dtype, kind=kind)
-        return copy, Queue(self.device).copy(copy, self, after=self._running_work())
+        copy = Array(self.device, self.shape, self._dtype, kind=kind)
+        with Queue(self.device) as queue:
+            queue.barrier(after=self._running_work())
+            _moves.move(copy, self)
+            return copy, queue.marker()
 
     @property
     def _element(self) -> int:
@@ -166,82 +333,13 @@ class Array(_native.Array):
 
     @property
     def _element_name(self) -> str:
-        return "such records" if self._record else self.dtype
+        return "such records" if self._record else self._dtype.name
 
     @property
     def _is_on_host(self) -> bool:
         return self.kind != "device" or self.device.info.type == "cpu"
 
-    def _lend_to_host(self) -> None:
-        if not self._is_on_host:
-            raise BufferError("the host cannot reach device memory: copy it with Queue.copy()")
-        for event in self._running_work():
-            event.wait()
-        note_export(self._usage)
 
-    def _lend_to_stream(self, stream: int | None) -> _streams.Loan:
-        """DLPack's stream -1 asks for no order."""
-        handle = None if stream == -1 else stream or _streams.default_stream(self.device)
-        if handle is None:
-            self._usage.running()  # gives launches an event, which shows their failure
-            self._usage.raise_failure()
-        elif events := self._running_work():
-            _streams.open_all({(self.device, handle)})[0].follow(events)
-        note_export(self._usage)
-        return _streams.Loan(self, handle)
-
-    def _lend(self) -> tuple[str, int, tuple[int, ...], bool]:
-        """Called for the buffer protocol."""
-        if not self._dtype.format:
-            raise BufferError(f"the buffer protocol has no {self.dtype}")
-        self._lend_to_host()
-        return self._dtype.format, self._dtype.size, self.shape, self.readonly
-
-    def __array__(self, dtype: object = None, copy: bool | None = None) -> Any:
-        """NumPy ignores why the buffer protocol failed, and tries this next."""
-        refusal, self._refusal = self._refusal, None
-        if refusal is not None:
-            raise refusal
-        numpy = sys.modules["numpy"]
-        return (numpy.array if copy else numpy.asarray)(memoryview(self), dtype=dtype)
-
-    def __dlpack_device__(self) -> tuple[int, int]:
-        gpu = None if self.kind == "host" else _streams.dlpack_device(self.device)
-        return gpu or (_streams.CPU, 0)
-
-    def __dlpack__(
-        self,
-        *,
-        stream: int | None = None,
-        max_version: tuple[int, int] | None = None,
-        dl_device: tuple[int, int] | None = None,
-        copy: bool | None = None,
-    ) -> Any:
-        own, host = self.__dlpack_device__(), (_streams.CPU, 0)
-        place = own if dl_device is None else (int(dl_device[0]), dl_device[1])
-        if place not in (host, _streams.dlpack_device(self.device)):
-            raise BufferError(f"the array cannot go to DLPack device {place[0]}:{place[1]}")
-        versioned = max_version is not None and max_version[0] >= 1
-        is_there = self._is_on_host if place == host else place == own
-        # Only a consumer that names a place, or asks for a copy, expects to get one.
-        if copy is None:
-            copy = dl_device is not None and not is_there
-        if not copy and not is_there:
-            raise BufferError("the array is elsewhere, so it takes a copy: pass copy=True")
-        if not copy and self.readonly and not versioned:
-            raise BufferError("the array is read-only, which DLPack before version 1 cannot say")
-
-        array = self
-        if copy:
-            array, copied = self._copy("host" if place == host else "device")
-            # Nothing else would keep a later command from overwriting the original too soon.
-            copied.wait()
-        owner: object = array
-        if place == host:
-            array._lend_to_host()
-        else:
-            owner = array._lend_to_stream(stream)
-        element = self._dtype.code, 8 * self._dtype.size
-        return _native.dlpack_give(
-            owner, array._address, place, element, self.shape, array.readonly, copy, versioned
-        )
+def _quick_element(dtype: _dtype.Dtype) -> tuple[int, int]:
+    """What native/arguments.c compares with a parameter: the element, and the size of a record."""
+    return dtype.element, 0 if dtype.fields is None else dtype.size

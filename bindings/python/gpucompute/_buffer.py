@@ -4,9 +4,9 @@ from numbers import Integral
 from typing import Any
 
 from . import _formats, _native
-from ._array import parse_slice
 from ._device import Context
 from ._event import Gated
+from ._layout import parse_slice
 
 
 class Buffer(_native.Handle):

@@ -5,7 +5,9 @@ from typing import NamedTuple
 
 from . import _dtype
 
-NOT_CONTIGUOUS = "the array is not contiguous in row order, so a kernel would misread it"
+NOT_CONTIGUOUS = (
+    "the array is not contiguous in row order, so a kernel would misread it: copy it first"
+)
 _NAMES = re.compile(r":[^:]*:")
 _TOKENS = re.compile(r"[@=<>!^]|Z?[A-Za-z?&]")
 

@@ -22,14 +22,18 @@ class Graph(_native.Handle):
 
     @contextlib.contextmanager
     def record(self, *queues: Queue) -> Iterator["Graph"]:
-        """Inside the `with` block, what is enqueued on `queues` is recorded instead of run."""
+        """Inside the `with` block, what is enqueued on `queues` is recorded instead of run.
+        Calls of kernels and operations on arrays go to the first that is on their device."""
         try:
             for queue in queues:
                 if isinstance(queue, Queue):
                     queue._history.close_launches()
                 _native.graph_record(self, queue)
                 queue._graph, queue._is_recording = self, True
-            yield self
+            with contextlib.ExitStack() as stack:
+                for queue in reversed(queues):
+                    stack.enter_context(queue)
+                yield self
         finally:
             for queue in queues:
                 if queue._graph is self:

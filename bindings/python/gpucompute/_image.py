@@ -6,12 +6,16 @@ import operator
 import struct
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from . import _dtype, _native
-from ._array import Array, Shape, parse_shape, parse_slice
+from ._array import Array
+from ._buffer import Buffer
 from ._device import Device
 from ._errors import choose
+from ._foreign import asarray, check_reachable
+from ._layout import Shape, is_contiguous, parse_shape, parse_slice
+from ._moves import check_writable
 
 _CHANNELS = ("rgba", "r", "rg", "bgra")
 _TYPES = (
@@ -32,6 +36,9 @@ class Image(_native.Handle):
     `shape` is in NumPy's order: (width,), (height, width) or (depth, height, width). `channels` is
     "r", "rg", "rgba" or "bgra". `type` is "unorm8", "snorm16", "uint8", "int32", "float16",
     "float32" or their like. With `layered` it is an array, whose first axis counts the layers.
+
+    With `memory`, its texels are those of a Buffer or an array, with no copy. The array may be a
+    view whose rows are apart. A kernel takes such an image of one dimension as an image1d_buffer_t.
     """
 
     def __init__(
@@ -42,6 +49,7 @@ class Image(_native.Handle):
         type: str = "unorm8",
         *,
         layered: bool = False,
+        memory: Any = None,
     ) -> None:
         self.device, self.channels, self.type, self.layered = device, channels, type, layered
         self.shape = parse_shape(shape)
@@ -51,7 +59,27 @@ class Image(_native.Handle):
             raise ValueError(f"the shape {self.shape} has no size besides the number of layers")
         layers, sizes = (self.shape[0], self.shape[1:]) if layered else (0, self.shape)
         order, number = choose("channels", channels, _CHANNELS), choose("type", type, _TYPES)
-        _native.image_create(self, device, order, number, (*_xyz(sizes, 0), layers))
+        self._memory = memory if isinstance(memory, Buffer | None) else asarray(memory, device)
+        place = None if self._memory is None else self._pitched(self._memory)
+        _native.image_create(self, device, order, number, (*_xyz(sizes, 0), layers), place)
+
+    def _pitched(self, memory: Array | Buffer) -> tuple[Buffer | int, int, int]:
+        """Where the texels are, and the pitches of their rows and slices. 0 means packed."""
+        whole, outer = self[:], len(self.shape) - 1
+        if isinstance(memory, Buffer):
+            return memory, 0, 0
+        if memory.nbytes != whole.nbytes:
+            raise ValueError(f"the image has {whole.nbytes} bytes, and the array {memory.nbytes}")
+        whole._check_array(memory)
+        check_writable(memory)
+        check_reachable(memory, self.device)
+        if memory._is_contiguous:
+            return memory.address, 0, 0
+        pitches = memory.strides[:outer]
+        has_rows = is_contiguous(memory.shape[outer:], memory.strides[outer:], memory.itemsize)
+        if memory.shape[:outer] != self.shape[:outer] or not has_rows or min(pitches) <= 0:
+            raise BufferError("each row of the array must be contiguous, and after the one before")
+        return memory.address, pitches[-1], pitches[0] if outer == 2 else 0
 
     def __getitem__(self, index: slice | tuple[slice, ...]) -> "ImageRegion":
         """Part of it, to copy or fill."""
@@ -70,6 +98,10 @@ class ImageRegion:
     image: Image
     origin: tuple[int, ...]
     shape: tuple[int, ...]
+
+    @property
+    def _memory(self) -> Array | Buffer | None:
+        return self.image._memory
 
     @property
     def nbytes(self) -> int:

@@ -2,12 +2,13 @@
 
 import functools
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from . import _dtype, _native
 
 if TYPE_CHECKING:
     from ._module import Module
+    from ._queue import Sizes
 
 _KINDS = ("unknown", "integer", "float", "bytes", "pointer", "local", "image", "sampler")
 
@@ -88,14 +89,14 @@ class Local(_native.Handle):
 
 
 class Kernel(_native.Kernel):
-    """An entry point of a module, for Queue.launch(). It holds no arguments."""
+    """An entry point of a module, to call or to give to Queue.launch(). It holds no arguments."""
 
     parameters: tuple[Parameter, ...] | None
     """None if neither the binary nor the driver describes them."""
 
     def __init__(self, module: "Module", name: str) -> None:
         _native.kernel_create(self, module, name)
-        self.name, self._usage = name, module._usage
+        self.name, self._device, self._usage = name, module.device, module._usage
         _native.kernel_set_usage(self, self._usage)
         count, fields = _native.kernel_query(self)
         self.info = KernelInfo(*fields)
@@ -106,8 +107,14 @@ class Kernel(_native.Kernel):
         kind, fields = _native.kernel_query_param(self, index)
         parameter = Parameter(_KINDS[kind], *fields)
         kind = _KINDS.index("integer" if parameter._form == "address" else parameter._form)
-        _native.kernel_add_rule(self, kind, parameter.size, parameter._sign, parameter._elements)
+        record_size = parameter.data_size if parameter.resolved_type.startswith("struct") else 0
+        rule = kind, parameter.size, parameter._sign, parameter._elements, record_size
+        _native.kernel_add_rule(self, *rule)
         return parameter
+
+    def __call__(self, size: "Sizes", /, *args: object, **options: Any) -> Any:
+        """As Queue.launch(), on the device's default queue or that of a `with queue:` block."""
+        return self._device._current_queue().launch(self, size, *args, **options)
 
     def occupancy(self, group_size: int = 0, local_bytes: int = 0) -> Occupancy:
         """How well such groups fill the device. A size of 0 asks for the best one."""

@@ -3,7 +3,7 @@
 import os
 import re
 import shlex
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, Literal, TypeAlias, TypedDict, Unpack
 
 from . import _dtype, _formats, _native
@@ -54,7 +54,8 @@ def _describe(code: Code, given: BuildOptions) -> tuple[object, ...]:
 
 
 class Module(_native.Handle):
-    """Code for one device. `module["name"]` is a kernel.
+    """Code for one device. `module.name` or `module["name"]` is a kernel, and `list(module)` has
+    their names.
 
     `code` is source or PTX as a str, a binary or bundle as bytes, or a pathlib.Path of any of them.
     """
@@ -72,7 +73,7 @@ class Module(_native.Handle):
         self.device = device
         self.kernel_names, self.log, self.from_cache = _native.module_query(self)
         self._kernels: dict[str, Kernel] = {}
-        self._usage = Usage()
+        self._usage = Usage(is_visible=False)
         """Of its variables, which any of its kernels may use."""
 
     @staticmethod
@@ -88,12 +89,29 @@ class Module(_native.Handle):
             self._kernels[name] = Kernel(self, name)
         return self._kernels[name]
 
+    def __getattr__(self, name: str) -> Kernel:
+        names = self.__dict__.get("kernel_names", ())
+        if name not in names:
+            raise AttributeError(f"the module has no kernel {name!r}, only {', '.join(names)}")
+        self.__dict__[name] = self[name]
+        return self[name]
+
+    def __dir__(self) -> list[str]:
+        return list({*super().__dir__(), *filter(str.isidentifier, self.kernel_names)})
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.kernel_names)
+
+    def __repr__(self) -> str:
+        return f"<Module of {', '.join(self.kernel_names) or 'no kernel'} on {self.device!r}>"
+
     def __contains__(self, name: str) -> bool:
         return name in self.kernel_names
 
     def variable(self, name: str, dtype: object = "uint8") -> Array:
         """A program-scope variable, as a flat array."""
         address, size = _native.module_find_global(self, name)
+        self._usage._is_visible = True
         return Array._borrow(
             self, self._usage, address, (self.device, "device"), (size,), _dtype.BYTE
         ).view(dtype)

@@ -6,17 +6,19 @@ waits in the stream's place. If a user event holds it, nothing can wait without 
 so it is given a copy of an array that it only reads, and is otherwise refused.
 """
 
+from __future__ import annotations
+
 from collections.abc import Callable, Container, Iterable, Sequence
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from . import _streams
-from ._array import Array
+from . import _array, _streams
 from ._errors import InvalidArgumentError
 from ._event import After, Event, Gated, keep_until
 from ._kernel import Kernel
 from ._usage import Use
 
 if TYPE_CHECKING:
+    from ._array import Array
     from ._queue import Queue
 
 Enqueue: TypeAlias = Callable[[list[Event], Sequence[Any]], Event]
@@ -24,10 +26,10 @@ Enqueue: TypeAlias = Callable[[list[Event], Sequence[Any]], Event]
 
 
 def run(
-    queue: "Queue",
+    queue: Queue,
     enqueue: Enqueue,
     after: After,
-    operands: Sequence[object],
+    operands: Sequence[Any],
     only_read: Container[int] = (),
 ) -> Event:
     """`operands` are all that the command names, and `only_read` has the indexes of its inputs."""
@@ -37,19 +39,27 @@ def run(
         queue._graph._operands[event] = operands
         return event
 
+    # An image over an array is one more way to use that array.
+    beneath = [each._memory for each in operands if getattr(each, "_memory", None) is not None]
+    for operand in (*operands, *beneath):
+        if isinstance(operand, _array.Array | Kernel):
+            awaited += operand._usage.to_follow(queue._history)
+
     # Buffers and graphs order their own commands, so they pass a user event's hold on.
     holders: list[Gated] = [queue._gated]
-    holders += [operand._gated for operand in operands if hasattr(operand, "_gated")]
+    holders += [operand._gated for operand in (*operands, *beneath) if hasattr(operand, "_gated")]
     is_gated = any(holders) or Gated.includes_any(awaited)
     given = operands
     if is_gated:
         operands = [
             _unshare(operand, index in only_read, awaited) for index, operand in enumerate(operands)
         ]
+        for memory in beneath:
+            _unshare(memory, False, awaited)
     if awaited or is_gated:
         queue._history.close_launches()
 
-    memories = [operand for operand in operands if isinstance(operand, Array | Kernel)]
+    memories = [each for each in (*operands, *beneath) if isinstance(each, _array.Array | Kernel)]
     shared: _streams.Streams = set()
     for memory in memories:
         memory._usage.check_mapped()
@@ -77,21 +87,28 @@ def run(
 def _note_use(memories: list[Array | Kernel], use: Use) -> None:
     for memory in memories:
         memory._usage.add(use)
-    if foreign := [array for array in memories if isinstance(array, Array) and array._is_foreign]:
+    if foreign := [
+        array for array in memories if isinstance(array, _array.Array) and array._is_foreign
+    ]:
         keep_until(use.end(), foreign)
 
 
 def _other_streams(memory: Array | Kernel) -> _streams.Streams:
     """A kernel stands for the variables of its module."""
-    if isinstance(memory, Array):
+    if isinstance(memory, _array.Array):
         return memory._other_streams()
     return {stream for borrower in memory._usage.borrowers for stream in borrower.streams()}
 
 
 def _unshare(operand: object, is_only_read: bool, awaited: list[Event]) -> object:
-    if not isinstance(operand, Array | Kernel) or not _other_streams(operand):
+    if not isinstance(operand, _array.Array | Kernel) or not _other_streams(operand):
         return operand
-    if not (is_only_read and isinstance(operand, Array) and operand._source is not None):
+    if (
+        not is_only_read
+        or isinstance(operand, Kernel)
+        or operand._source is None
+        or operand._is_origin
+    ):
         raise InvalidArgumentError(
             "the command waits for a UserEvent, and the stream of another library that shares its"
             " memory cannot: complete the event first, or use an Array that is not shared"

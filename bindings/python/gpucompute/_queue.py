@@ -3,12 +3,12 @@
 import contextlib
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any, Literal, SupportsIndex, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, Self, SupportsIndex, TypeAlias
 
 from . import _arguments, _dtype, _native, _ordering, _streams
 from ._array import Array
 from ._buffer import Buffer
-from ._device import Device
+from ._device import Device, current_queues
 from ._errors import Error, choose
 from ._event import After, Event, Gated, release_ended
 from ._foreign import asarray
@@ -32,6 +32,8 @@ class Queue(_native.Queue):
     Wherever one takes an Array, it takes the arrays of NumPy, PyTorch and CuPy too, with no copy.
     It keeps them alive until it ends, and stays in order with PyTorch's or CuPy's current stream.
 
+    Inside `with queue:`, calls of kernels and operations on arrays use it and not `device.queue`.
+
     `stream` puts the queue on an existing stream: its address, or a stream of PyTorch or CuPy.
     """
 
@@ -41,7 +43,7 @@ class Queue(_native.Queue):
         *,
         out_of_order: bool = False,
         profiling: bool = False,
-        priority: Literal["low", "normal", "high"] = "normal",
+        priority: Literal["low", "normal", "high"] | int = "normal",
         stream: Any = None,
     ) -> None:
         self.device = device
@@ -49,13 +51,29 @@ class Queue(_native.Queue):
         self._stream: int | None = getattr(stream, "cuda_stream", getattr(stream, "ptr", stream))
         if self._stream == 0:
             self._stream = _streams.default_stream(device)
-        level = choose("priority", priority, ("low", "normal", "high")) - 1
+        if isinstance(priority, str):
+            level = choose("priority", priority, ("low", "normal", "high")) - 1, 0
+        elif priority < 1:
+            raise ValueError(f"priority is {priority}, and the least urgent is 1")
+        else:
+            level = 0, priority
         flags = bool(out_of_order) | bool(profiling) << 1
         _native.queue_create(self, device, flags, level, self._stream, stream)
-        self._history = History(self, not out_of_order)
         self._all_gated = Gated()
+        self._history = History(self, not out_of_order, self._all_gated)
         self._gated = Gated() if out_of_order else self._all_gated
         """Those that every later command waits for."""
+        with device._shared.lock:
+            device._shared.queues.add(self)
+
+    def __enter__(self) -> Self:
+        current_queues.set((self, *current_queues.get()))
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        queues = list(current_queues.get())
+        queues.remove(self)
+        current_queues.set(tuple(queues))
 
     def __del__(self, _is_exiting: Callable[[], bool] = sys.is_finalizing) -> None:
         if not hasattr(self, "_history"):
@@ -126,7 +144,9 @@ class Queue(_native.Queue):
             end = _for_native(target)
             if isinstance(target, ImageRegion):
                 return _native.enqueue_image_fill(self, awaited, end, target._color_words(value))
-            dtype = target._dtype if isinstance(target, Array) and not target._record else None
+            dtype = target._dtype if isinstance(target, Array) else None
+            if isinstance(target, Array) and target._record and target._dtype.fields is None:
+                dtype = None  # another library's records, which pass as bytes
             pattern = _arguments.pack_element(value, dtype)
             return _native.enqueue_fill(self, awaited, end, pattern, target.nbytes)
 
@@ -168,6 +188,18 @@ class Queue(_native.Queue):
             graph._all_operands(),
         )
 
+    def loop(self, graph: "Graph", word: Any, max_turns: int, *, after: After = ()) -> Event:
+        """Replays a graph until `word`, an array of one 32-bit integer, is zero after a turn, or
+        until there have been `max_turns`. It is one command, which on CUDA never leaves the GPU."""
+        flag = asarray(word, self.device)
+        if flag.size != 1 or flag._dtype.name not in ("int32", "uint32"):
+            raise TypeError(f"the word must be an array of one 32-bit integer, and is {flag!r}")
+
+        def enqueue(awaited: list[Event], _: object) -> Event:
+            return _native.enqueue_graph_loop(self, awaited, graph, flag.address, max_turns)
+
+        return _ordering.run(self, enqueue, after, [*graph._all_operands(), flag])
+
     def marker(self, *, after: After = ()) -> Event:
         """Ends when every earlier command has."""
         return self._mark(after, is_barrier=False)
@@ -189,21 +221,29 @@ class Queue(_native.Queue):
         """Blocks, without the GIL, until every command has ended. Raises the first failure since
         the last finish, after which the queue runs commands again."""
         history, period = self._history, 0
-        # Unlike the library's finish, this wait can be interrupted.
         if self._graph is None:
             history.period = period = history.period + 1
-            with contextlib.suppress(Error):
-                history.mark().wait()
+        self._wait_for_all()
         try:
             _native.queue_finish(self)
         finally:
             history.finished_periods = max(history.finished_periods, period)
             release_ended()
 
+    def _wait_for_all(self) -> None:
+        """Unlike the library's finish, this wait can be interrupted. It raises no failure."""
+        if self._graph is None:
+            with contextlib.suppress(Error):
+                self._history.mark().wait()
+
     def _place(self, value: object) -> _Place:
         if isinstance(value, Image):
             return value[:]
-        return value if isinstance(value, Buffer | ImageRegion) else asarray(value, self.device)
+        if isinstance(value, Buffer | ImageRegion):
+            return value
+        array = asarray(value, self.device)
+        array._check_contiguous()
+        return array
 
     def _writable(self, value: object) -> _Place:
         place = self._place(value)
@@ -221,6 +261,9 @@ def _check_copy(target: _Place, origin: _Place) -> None:
         if _dtype.BYTES not in elements and elements[0] != elements[1]:
             names = origin._element_name, target._element_name
             raise TypeError(f"a copy does not convert {names[0]} to {names[1]}")
+        records = target._dtype.fields, origin._dtype.fields
+        if all(each is not None for each in records) and records[0] != records[1]:
+            raise TypeError(f"a copy does not convert {records[1]} to {records[0]}")
     elif isinstance(target, ImageRegion) and isinstance(origin, ImageRegion):
         if target.shape != origin.shape:
             raise ValueError(f"cannot copy texels of shape {origin.shape} to {target.shape}")

@@ -3,7 +3,7 @@
 import contextlib
 import sys
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from . import _native
 from ._device import Device
@@ -38,11 +38,19 @@ def _torch_in_use() -> Any:
     return torch if torch is not None and torch.cuda.is_initialized() else None
 
 
+class NamedStream(NamedTuple):
+    """Stands for an array that came by the CUDA array interface, with the stream that it named."""
+
+    handle: int | None
+
+
 def current_stream(source: Any, device: Device) -> int:
     """The stream on which the library that made `source` would work on it now."""
     torch, cupy = sys.modules.get("torch"), sys.modules.get("cupy")
     stream = 0
-    if torch is not None and isinstance(source, torch.Tensor):
+    if isinstance(source, NamedStream):
+        stream = source.handle or 0
+    elif torch is not None and isinstance(source, torch.Tensor):
         stream = torch.cuda.current_stream(source.device).cuda_stream
     elif cupy is not None and isinstance(source, cupy.ndarray):
         stream = cupy.cuda.get_current_stream(source.device.id).ptr
@@ -74,7 +82,7 @@ class Stream(_native.Handle):
     """Another library's stream, for as long as one command takes to enqueue."""
 
     def __init__(self, device: Device, stream: int) -> None:
-        _native.queue_create(self, device, 0, 0, stream, None)
+        _native.queue_create(self, device, 0, (0, 0), stream, None)
 
     def mark(self) -> Event:
         return _native.enqueue_marker(self, (), False)
@@ -118,12 +126,16 @@ class Loan:
 
     def __del__(self, _is_exiting: Callable[[], bool] = sys.is_finalizing) -> None:
         if not _is_exiting() and hasattr(self, "_lent"):
-            _ended_loans.append(self._lent)
-            take_back_loans()
+            end_loan(*self._lent)
 
 
 _ended_loans: list[tuple["Array", Borrower]] = []
 """They wait here while a graph is being captured, and still count as lent."""
+
+
+def end_loan(array: "Array", borrower: Borrower) -> None:
+    _ended_loans.append((array, borrower))
+    take_back_loans()
 
 
 def take_back_loans() -> None:

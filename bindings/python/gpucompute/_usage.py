@@ -5,6 +5,9 @@ An array and its views share one Usage, which holds the last Use of each queue. 
 no event, to be quick. They all share their queue's open Use, which gets a marker for its event when
 somebody needs one. A Use refers to the queue's History and not to the Queue, so arrays keep no
 queue alive.
+
+A device's default queue needs no wait lists: its commands follow those of other queues on the same
+memory, and theirs follow its. `to_follow` finds them.
 """
 
 import bisect
@@ -13,7 +16,7 @@ import weakref
 from typing import TYPE_CHECKING
 
 from . import _native
-from ._event import Event
+from ._event import Event, Gated
 
 if TYPE_CHECKING:
     from ._streams import Borrower
@@ -41,8 +44,8 @@ class Use:
 class History(_native.History):
     """What arrays need to know of a queue. A period lasts from one Queue.finish() to the next."""
 
-    def __init__(self, queue: _native.Queue, is_in_order: bool) -> None:
-        self.is_in_order = is_in_order
+    def __init__(self, queue: _native.Queue, is_in_order: bool, gated: Gated) -> None:
+        self.is_in_order, self._gated = is_in_order, gated
         self.period = self.finished_periods = 0
         self.is_dropped = False
         self._queue = _native.Handle()
@@ -57,6 +60,8 @@ class History(_native.History):
             self._has_launches = False
             self._open_use = Use(self)
         use.event = _native.enqueue_marker(self._queue, (), False)
+        if self._gated:
+            use.event._follows_user = True
         return use.event
 
     def close_launches(self) -> None:
@@ -74,8 +79,8 @@ class History(_native.History):
 class Usage(_native.Usage):
     """The commands and other libraries that are using some memory."""
 
-    def __init__(self) -> None:
-        self._prune_at = _FEW
+    def __init__(self, *, is_visible: bool = True) -> None:
+        self._prune_at, self._is_visible = _FEW, is_visible
         self.extent: range | None = None
         """The addresses of an allocation that an Array owns."""
         self.is_unmapped = False
@@ -87,6 +92,8 @@ class Usage(_native.Usage):
     def add(self, use: Use) -> None:
         """On an out-of-order queue a command does not stand for the earlier ones."""
         self._uses[use.history if use.history.is_in_order else use] = use
+        if use.history._is_default:
+            self._last_default = use.history
         if len(self._uses) >= self._prune_at:
             self._prune()
 
@@ -106,20 +113,41 @@ class Usage(_native.Usage):
         if self._uses.get(key) is use:
             self._uses.pop(key, None)
 
-    def running(self) -> list[Event]:
+    def running(self, besides: History | None = None) -> list[Event]:
         """The ends of the commands that are still using the memory."""
-        ends = [use.end() for use in self._uses.copy().values() if not use.is_reported]
+        uses = [use for use in self._uses.copy().values() if use.history is not besides]
+        ends = [use.end() for use in uses if not use.is_reported]
         return [event for event in ends if not event.done()]
+
+    def to_follow(self, history: History) -> list[Event]:
+        """What a command of that queue must wait for because it or another queue is a default one.
+        A failure among those is raised, where waiting for it would stop this queue too."""
+        if not self._is_visible:
+            return []
+        keys = list(self._uses) if history._is_default else [self._last_default]
+        ends = []
+        for key in keys:
+            use = self._uses.get(key)
+            if use is None or use.history is history:
+                continue
+            if use.is_reported or use.end().done():
+                self._settle(key, use)
+            else:
+                ends.append(use.end())
+        return ends
 
     def raise_failure(self) -> None:
         """Raises a command's failure until its queue's finish() has, or once if that is dropped."""
         for key, use in self._uses.copy().items():
-            if use.is_reported:
+            self._settle(key, use)
+
+    def _settle(self, key: object, use: Use) -> None:
+        if use.is_reported:
+            self._forget(key, use)
+        elif use.event and use.event.done():
+            if use.history.is_dropped or use.event._is_complete():
                 self._forget(key, use)
-            elif use.event and use.event.done():
-                if use.history.is_dropped or use.event._is_complete():
-                    self._forget(key, use)
-                use.event.wait()
+            use.event.wait()
 
     def check_mapped(self) -> None:
         if self.is_unmapped:

@@ -23,8 +23,8 @@ static PyObject *kernel_add_rule(PyObject *module, PyObject *args)
 {
     struct kernel *kernel;
     struct rule rule;
-    if (!PyArg_ParseTuple(args, "O!IIiI", kernel_type, &kernel, &rule.kind, &rule.size, &rule.sign,
-                          &rule.elements))
+    if (!PyArg_ParseTuple(args, "O!IIiII", kernel_type, &kernel, &rule.kind, &rule.size, &rule.sign,
+                          &rule.elements, &rule.record_size))
         return NULL;
     struct rule *rules = PyMem_Realloc(kernel->rules, (kernel->rule_count + 1) * sizeof rule);
     if (!rules)
@@ -96,10 +96,14 @@ static bool convert_handle(struct handle *handle, const struct rule *rule, bool 
     /* Python follows a user event's hold from one command on a buffer to the next. */
     if (!checked && handle->kind == HANDLE_BUFFER)
         return PySet_Size(open_user_events) == 0;
+    /* It follows the use of the memory under an image, too. */
+    if (!checked && handle->kind == HANDLE_IMAGE)
+        return !handle->lender;
     if (checked || handle->kind != HANDLE_ARRAY)
         return arg->kind != 0;
     const struct array *array = (const struct array *)handle;
-    return (rule->elements & array->element) && !array->usage->is_shared;
+    return (rule->elements & array->element) &&
+           (!array->record_size || array->record_size == rule->record_size);
 }
 
 bool argument_convert(PyObject *object, const struct rule *rule, bool checked, union slot *slot,

@@ -135,16 +135,18 @@ static int to_empty_array(PyObject *object, void *array)
     return 0;
 }
 
-/* Parses what both kinds of array start with: themselves, their usage, element and device. */
+/* Parses what both kinds of array start with: themselves, their usage, their element with
+ * its record's size, and their device. */
 #define PARSE_ARRAY(format, ...)                                                                   \
-    PyArg_ParseTuple(args, "O&O!IO&" format, to_empty_array, &self, usage_type, &usage, &element,  \
-                     to_device, &device, __VA_ARGS__)
+    PyArg_ParseTuple(args, "O&O!(II)O&" format, to_empty_array, &self, usage_type, &usage,         \
+                     &element[0], &element[1], to_device, &device, __VA_ARGS__)
 
-static PyObject *fill(struct array *self, PyObject *usage, uint32_t element, gpc_device *device,
-                      void *address)
+static PyObject *fill(struct array *self, PyObject *usage, const uint32_t element[2],
+                      gpc_device *device, void *address)
 {
     self->usage = (struct usage *)Py_NewRef(usage);
-    self->element = element;
+    self->element = element[0];
+    self->record_size = element[1];
     self->device = device;
     return handle_fill(&self->handle, HANDLE_ARRAY, GPC_OK, address);
 }
@@ -153,7 +155,7 @@ static PyObject *array_alloc(PyObject *module, PyObject *args)
 {
     struct array *self;
     PyObject *usage;
-    uint32_t element;
+    uint32_t element[2];
     gpc_device *device;
     gpc_memory_kind kind;
     size_t size;
@@ -172,7 +174,7 @@ static PyObject *array_view(PyObject *module, PyObject *args)
 {
     struct array *self;
     PyObject *usage;
-    uint32_t element;
+    uint32_t element[2];
     gpc_device *device;
     void *address;
     if (!PARSE_ARRAY("O&", to_address, &address))

@@ -19,10 +19,9 @@ static PyObject *enqueue_marker(PyObject *module, PyObject *args)
                                  queue, &order.after, &order.done)));
 }
 
-/* A Buffer, or an address. */
-static int to_place(PyObject *object, void *result)
+int to_place(PyObject *object, void *pitched)
 {
-    gpc_pitched *place = result;
+    gpc_pitched *place = pitched;
     *place = (gpc_pitched){0};
     return PyLong_Check(object) ? to_address(object, (void *)&place->pointer)
                                 : to_buffer(object, &place->buffer);
@@ -129,16 +128,18 @@ static PyObject *enqueue_graph(PyObject *module, PyObject *args)
     return ENQUEUE(gpc_enqueue_graph, graph);
 }
 
+static PyObject *enqueue_graph_loop(PyObject *module, PyObject *args)
+{
+    gpc_graph *graph;
+    void *word;
+    size_t turns;
+    BEGIN("O&O&O&", to_graph, &graph, to_address, &word, to_size, &turns);
+    return ENQUEUE(gpc_enqueue_graph_loop, graph, word, turns);
+}
+
 PyMethodDef command_functions[] = {
-    FUNCTION(enqueue_marker),
-    FUNCTION(enqueue_copy),
-    FUNCTION(enqueue_fill),
-    FUNCTION(enqueue_buffer_map),
-    FUNCTION(enqueue_buffer_unmap),
-    FUNCTION(enqueue_image_read),
-    FUNCTION(enqueue_image_write),
-    FUNCTION(enqueue_image_copy),
-    FUNCTION(enqueue_image_fill),
-    FUNCTION(enqueue_graph),
-    {0},
+    FUNCTION(enqueue_marker),      FUNCTION(enqueue_copy),         FUNCTION(enqueue_fill),
+    FUNCTION(enqueue_buffer_map),  FUNCTION(enqueue_buffer_unmap), FUNCTION(enqueue_image_read),
+    FUNCTION(enqueue_image_write), FUNCTION(enqueue_image_copy),   FUNCTION(enqueue_image_fill),
+    FUNCTION(enqueue_graph),       FUNCTION(enqueue_graph_loop),   {0},
 };

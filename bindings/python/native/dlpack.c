@@ -84,12 +84,13 @@ static void delete_versioned(struct versioned *self)
 
 static PyObject *dlpack_give(PyObject *module, PyObject *args)
 {
-    PyObject *owner, *shape;
+    PyObject *owner, *shape, *strides;
     struct tensor tensor = {.lanes = 1};
     int read_only, is_copy, versioned;
-    if (!PyArg_ParseTuple(args, "OO&(ii)(bb)O!ppp", &owner, to_address, &tensor.data,
+    if (!PyArg_ParseTuple(args, "OO&(ii)(bb)(O!O!)ppp", &owner, to_address, &tensor.data,
                           &tensor.device_type, &tensor.device_id, &tensor.code, &tensor.bits,
-                          &PyTuple_Type, &shape, &read_only, &is_copy, &versioned))
+                          &PyTuple_Type, &shape, &PyTuple_Type, &strides, &read_only, &is_copy,
+                          &versioned))
         return NULL;
     tensor.ndim = (int32_t)PyTuple_Size(shape);
     struct loan *loan = malloc(sizeof *loan + 2 * sizeof(int64_t) * tensor.ndim);
@@ -98,9 +99,9 @@ static PyObject *dlpack_give(PyObject *module, PyObject *args)
     loan->owner = Py_NewRef(owner);
     tensor.shape = loan->sizes;
     tensor.strides = loan->sizes + tensor.ndim;
-    for (int64_t i = tensor.ndim - 1, stride = 1; i >= 0; stride *= tensor.shape[i--]) {
+    for (int32_t i = 0; i < tensor.ndim; i++) {
         tensor.shape[i] = PyLong_AsLongLong(PyTuple_GetItem(shape, i));
-        tensor.strides[i] = stride;
+        tensor.strides[i] = PyLong_AsLongLong(PyTuple_GetItem(strides, i));
     }
     if (versioned)
         loan->versioned =

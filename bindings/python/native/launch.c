@@ -160,12 +160,17 @@ static bool note_uses(struct history *history, const struct call *call, PyObject
 static PyObject *launch_quickly(struct queue *queue, struct call *call, PyObject *const *values)
 {
     const struct usage *variables = call->kernel->usage;
-    if (!variables || variables->is_shared || !queue->history || !queue->history->open_use)
+    const struct history *history = queue->history;
+    if (!variables || !history || !history->open_use || !usage_needs_no_order(variables, history))
         return NULL;
-    for (size_t i = 0; i < call->list.count; i++)
-        if (!call_set(call, i, values[i], false) ||
-            (array_at(call, values, i) && array_at(call, values, i)->device != queue->device))
+    for (size_t i = 0; i < call->list.count; i++) {
+        if (!call_set(call, i, values[i], false))
             return NULL;
+        const struct array *array = array_at(call, values, i);
+        if (array &&
+            (array->device != queue->device || !usage_needs_no_order(array->usage, history)))
+            return NULL;
+    }
     gpc_status status =
         UNLOCKED(gpc_enqueue_launch(queue->handle.pointer, call->kernel->handle.pointer,
                                     &call->range, &call->list, NULL, NULL));

@@ -234,9 +234,10 @@ PyMODINIT_FUNC PyInit__native(void)
     static PyMethodDef functions[] = {FUNCTION(introduce), FUNCTION(leak), {0}};
     static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "gpucompute._native",
                                      .m_size = -1, .m_methods = functions};
-    PyMethodDef *const others[] = {argument_functions, array_functions,  command_functions,
-                                   dlpack_functions,   launch_functions, module_functions,
-                                   notice_functions,   object_functions, usage_functions};
+    PyMethodDef *const others[] = {algorithm_functions, argument_functions, array_functions,
+                                   command_functions,   dlpack_functions,   launch_functions,
+                                   module_functions,    notice_functions,   object_functions,
+                                   usage_functions};
     PyObject *module = PyModule_Create(&definition);
     bool made = module && add_type(module, &handle_spec, &handle_type) &&
                 add_type(module, &kernel_spec, &kernel_type) &&

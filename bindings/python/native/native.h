@@ -36,8 +36,9 @@ struct handle {
 struct rule {
     gpc_param_kind kind;
     uint32_t size;
-    int sign;          /* -1 signed, 1 unsigned, 0 not known */
-    uint32_t elements; /* a bit for each kind of array that it takes, as in gpucompute._dtype */
+    int sign;             /* -1 signed, 1 unsigned, 0 not known */
+    uint32_t elements;    /* a bit for each kind of array that it takes, as in gpucompute._dtype */
+    uint32_t record_size; /* of the struct that it points to, or 0 */
 };
 
 /* gpucompute._usage describes these two. */
@@ -45,13 +46,16 @@ struct usage {
     struct handle handle;
     PyObject *uses; /* a dict */
     Py_ssize_t prune_at;
-    bool is_shared; /* commands on it have to keep order with another library */
+    bool is_shared;         /* commands on it have to keep order with another library */
+    bool is_visible;        /* false for a module's variables until the program has asked for one */
+    PyObject *last_default; /* the history of the default queue that last used it, or NULL */
 };
 
 struct history {
     struct handle handle;
     PyObject *open_use;
     bool has_launches;
+    bool is_default;
 };
 
 struct kernel {
@@ -73,20 +77,23 @@ struct array {
     gpc_context *context; /* a reference, if the array is to free its memory */
     gpc_device *device;   /* only compared */
     struct usage *usage;
-    uint32_t element;  /* 0 if only gpucompute._arguments can tell which parameters it suits */
-    PyObject *refusal; /* the exception with which the buffer protocol last failed, or NULL */
+    uint32_t element;     /* 0 if only gpucompute._arguments can tell which parameters it suits */
+    uint32_t record_size; /* 0 unless the element is a record */
+    PyObject *refusal;    /* the exception with which the buffer protocol last failed, or NULL */
 };
 
 extern PyTypeObject *handle_type, *kernel_type, *queue_type, *array_type, *usage_type,
     *history_type;
 extern PyType_Spec handle_spec, kernel_spec, queue_spec, array_spec, usage_spec, history_spec;
-extern PyMethodDef argument_functions[], array_functions[], command_functions[], dlpack_functions[],
-    launch_functions[], module_functions[], notice_functions[], object_functions[],
-    usage_functions[];
+extern PyMethodDef algorithm_functions[], argument_functions[], array_functions[],
+    command_functions[], dlpack_functions[], launch_functions[], module_functions[],
+    notice_functions[], object_functions[], usage_functions[];
 
 /* The set that gpucompute._event keeps of the user events that have not ended. */
 extern PyObject *open_user_events;
 
+/* Whether a launch on that queue can do without gpucompute._ordering. */
+bool usage_needs_no_order(const struct usage *usage, const struct history *history);
 /* Notes that a launch which was just enqueued uses the memory. It runs no Python code. */
 bool usage_add_launch(struct usage *usage, struct history *history);
 /* Forgets ended uses if there have come to be many. */
@@ -123,6 +130,9 @@ int to_empty(PyObject *object, void *handle);
 int to_address(PyObject *object, void *pointer);
 int to_size(PyObject *object, void *size);
 int to_u32(PyObject *object, void *number);
+
+/* A Buffer or an address, as a gpc_pitched. */
+int to_place(PyObject *object, void *pitched);
 
 /* The converters that give the library's object behind a handle of one kind. */
 int to_handle(PyObject *object, enum handle_kind kind, const char *expected, void *pointer);

@@ -48,10 +48,10 @@ static PyObject *device_query(PyObject *module, PyObject *args)
     gpc_status status = gpc_device_query(device, &info);
     if (status != GPC_OK)
         return raise_status(status);
-    return Py_BuildValue("IK(sssssIIIIKKK)", info.type, info.capabilities, info.name, info.vendor,
+    return Py_BuildValue("IK(sssssIIIIKKKIIN)", info.type, info.capabilities, info.name, info.vendor,
                          info.backend, info.driver_version, info.architecture, info.backend_index,
                          info.compute_units, info.sub_group_size, info.max_group_items,
-                         info.memory_size, info.local_memory_size, info.max_allocation);
+                         info.memory_size, info.local_memory_size, info.max_allocation, info.registers_per_unit, info.items_per_unit, PyBool_FromLong(info.has_watchdog));
 }
 
 static PyObject *device_free_memory(PyObject *module, PyObject *args)
@@ -64,6 +64,43 @@ static PyObject *device_free_memory(PyObject *module, PyObject *args)
     return status == GPC_OK ? PyLong_FromUnsignedLongLong(bytes) : raise_status(status);
 }
 
+static PyObject *device_finish(PyObject *module, PyObject *args)
+{
+    gpc_device *device;
+    if (!PyArg_ParseTuple(args, "O&", to_device, &device))
+        return NULL;
+    return result_of(UNLOCKED(gpc_device_finish(device)));
+}
+
+static PyObject *device_priority_levels(PyObject *module, PyObject *args)
+{
+    gpc_device *device;
+    uint32_t count;
+    if (!PyArg_ParseTuple(args, "O&", to_device, &device))
+        return NULL;
+    gpc_status status = UNLOCKED(gpc_device_get_priority_levels(device, &count));
+    return status == GPC_OK ? PyLong_FromUnsignedLong(count) : raise_status(status);
+}
+
+/* Begins a range with that name, or with None ends the innermost. */
+static PyObject *profiler_range(PyObject *module, PyObject *args)
+{
+    gpc_context *context;
+    const char *name;
+    if (!PyArg_ParseTuple(args, "O&z", to_context, &context, &name))
+        return NULL;
+    return result_of(name ? gpc_profiler_push_range(context, name) : gpc_profiler_pop_range(context));
+}
+
+static PyObject *profiler_capture(PyObject *module, PyObject *args)
+{
+    gpc_device *device;
+    int starts;
+    if (!PyArg_ParseTuple(args, "O&p", to_device, &device, &starts))
+        return NULL;
+    return result_of(UNLOCKED(starts ? gpc_profiler_start(device) : gpc_profiler_stop(device)));
+}
+
 static PyObject *queue_create(PyObject *module, PyObject *args)
 {
     struct handle *self;
@@ -72,8 +109,8 @@ static PyObject *queue_create(PyObject *module, PyObject *args)
     PyObject *given, *lender;
     void *stream;
     gpc_queue *made;
-    if (!PyArg_ParseTuple(args, "O&O&IiOO", to_empty, &self, to_device, &device, &desc.flags,
-                          &desc.priority, &given, &lender))
+    if (!PyArg_ParseTuple(args, "O&O&I(iO&)OO", to_empty, &self, to_device, &device, &desc.flags,
+                          &desc.priority, to_u32, &desc.priority_level, &given, &lender))
         return NULL;
     if (given == Py_None)
         return FILL(self, HANDLE_QUEUE, gpc_queue_create(device, &desc, &made), made);
@@ -199,11 +236,21 @@ static PyObject *image_create(PyObject *module, PyObject *args)
     struct handle *self;
     gpc_device *device;
     gpc_image_desc desc = GPC_IMAGE_DESC();
+    PyObject *memory;
+    gpc_pitched place;
     gpc_image *made;
-    if (!PyArg_ParseTuple(args, "O&O&II(O&O&O&O&)", to_empty, &self, to_device, &device,
+    if (!PyArg_ParseTuple(args, "O&O&II(O&O&O&O&)O", to_empty, &self, to_device, &device,
                           &desc.order, &desc.type, to_u32, &desc.width, to_u32, &desc.height,
-                          to_u32, &desc.depth, to_u32, &desc.layers))
+                          to_u32, &desc.depth, to_u32, &desc.layers, &memory))
         return NULL;
+    if (memory != Py_None) {
+        if (!PyArg_ParseTuple(memory, "O&KK", to_place, &place, &place.row_pitch,
+                              &place.slice_pitch))
+            return NULL;
+        desc.memory = &place;
+        Py_XDECREF(self->lender);
+        self->lender = Py_NewRef(memory);
+    }
     return FILL(self, HANDLE_IMAGE, gpc_image_create(device, &desc, &made), made);
 }
 
@@ -257,7 +304,7 @@ static PyObject *graph_write_dot(PyObject *module, PyObject *args)
 
 PyMethodDef object_functions[] = {
     FUNCTION(context_create),   FUNCTION(context_device_count), FUNCTION(context_device),
-    FUNCTION(device_query),     FUNCTION(device_free_memory),   FUNCTION(queue_create),
+    FUNCTION(device_query),     FUNCTION(device_free_memory),   FUNCTION(device_finish), FUNCTION(device_priority_levels), FUNCTION(profiler_range), FUNCTION(profiler_capture), FUNCTION(queue_create),
     FUNCTION(queue_get_native), FUNCTION(queue_finish),         FUNCTION(event_create),
     FUNCTION(event_complete),   FUNCTION(event_query),          FUNCTION(event_wait),
     FUNCTION(buffer_create),    FUNCTION(buffer_create_sub),    FUNCTION(image_create),

@@ -6,6 +6,7 @@
 static void usage_dealloc(PyObject *self)
 {
     Py_CLEAR(((struct usage *)self)->uses);
+    Py_CLEAR(((struct usage *)self)->last_default);
     handle_dealloc(self);
 }
 
@@ -30,6 +31,8 @@ PyType_Spec usage_spec = {
                  {"_uses", T_OBJECT, offsetof(struct usage, uses), READONLY, NULL},
                  {"_prune_at", T_PYSSIZET, offsetof(struct usage, prune_at), 0, NULL},
                  {"_is_shared", T_BOOL, offsetof(struct usage, is_shared), 0, NULL},
+                 {"_is_visible", T_BOOL, offsetof(struct usage, is_visible), 0, NULL},
+                 {"_last_default", T_OBJECT, offsetof(struct usage, last_default), 0, NULL},
                  {0},
              }},
             {0},
@@ -53,14 +56,30 @@ PyType_Spec history_spec = {
              (PyMemberDef[]){
                  {"_open_use", T_OBJECT, offsetof(struct history, open_use), 0, NULL},
                  {"_has_launches", T_BOOL, offsetof(struct history, has_launches), 0, NULL},
+                 {"_is_default", T_BOOL, offsetof(struct history, is_default), 0, NULL},
                  {0},
              }},
             {0},
         },
 };
 
+bool usage_needs_no_order(const struct usage *usage, const struct history *history)
+{
+    if (usage->is_shared || !usage->is_visible)
+        return !usage->is_shared;
+    if (!history->is_default)
+        return !usage->last_default || !PyDict_Contains(usage->uses, usage->last_default);
+    Py_ssize_t count = PyDict_Size(usage->uses);
+    return count == 0 || (count == 1 && PyDict_Contains(usage->uses, (PyObject *)history));
+}
+
 bool usage_add_launch(struct usage *usage, struct history *history)
 {
+    if (history->is_default && usage->last_default != (PyObject *)history) {
+        PyObject *before = usage->last_default;
+        usage->last_default = Py_NewRef((PyObject *)history);
+        Py_XDECREF(before);
+    }
     history->has_launches = true;
     return PyDict_SetItem(usage->uses, (PyObject *)history, history->open_use) == 0;
 }

@@ -3,6 +3,9 @@
 import gpucompute as gpc
 import numpy as np
 import pytest
+from frameworks import framework, stream  # noqa: F401
+
+pytest.register_assert_rewrite("comparing")
 
 SOURCE = """
 typedef struct { char tag; double weight; } record;

@@ -11,7 +11,7 @@ import weakref
 
 import gpucompute as gpc
 import numpy as np
-from gpucompute import _dtype, _native, _streams, _usage
+from gpucompute import _dtype, _layout, _native, _streams, _usage
 
 SOURCE = """
 kernel void scale(global float *values, float factor) { values[get_global_id(0)] *= factor; }
@@ -59,7 +59,8 @@ class Tensor:
         return GPU
 
     def __dlpack__(self, stream, max_version):
-        return _native.dlpack_give(self, self.address, GPU, (2, 32), self.shape, False, False, True)
+        layout = self.shape, _layout.row_strides(self.shape, 1)
+        return _native.dlpack_give(self, self.address, GPU, (2, 32), layout, False, False, True)
 
 
 class Imitation:
@@ -97,6 +98,11 @@ class Imitation:
         capsule = array.__dlpack__(stream=self.current.ptr, max_version=(1, 0))
         owner, address, _, shape, *_ = _native.dlpack_take(capsule)
         return Tensor(self, owner, address, shape)
+
+    def asarray(self, array):
+        interface = array.__cuda_array_interface__
+        gpc.Queue(self.device, stream=interface["stream"]).finish()
+        return Tensor(self, array, interface["data"][0], interface["shape"])
 
     def address(self, tensor):
         return tensor.address

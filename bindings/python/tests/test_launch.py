@@ -186,7 +186,7 @@ def test_a_file_name_is_not_taken_for_source(device):
 def test_an_object_of_the_wrong_class_is_named(device, queue):
     for call, text in [
         (lambda: gpc.Queue(device.context), "a Device, and got Context"),
-        (lambda: gpc.Device("cpu"), "a Context, and got str"),
+        (lambda: gpc.Device(0), "a Context, and got int"),
         (lambda: gpc.Buffer(device, 16), "a Context, and got Device"),
         (lambda: queue.marker(after=queue), "an Event, and got Queue"),
         (lambda: queue.fill(gpc.Array(device, 1), 0, after=queue), "an Event, and got Queue"),

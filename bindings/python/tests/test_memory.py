@@ -114,7 +114,7 @@ def test_slices_fills_and_plain_buffers(queue, upload, download):
     with pytest.raises(ValueError, match="read-only"):
         queue.copy(bytes(12), grid)
     with pytest.raises(TypeError, match="no step"):
-        grid[::2]
+        gpc.Buffer(queue.device.context, 4)[::2]
     with pytest.raises(ValueError, match="12 bytes are not int64"):
         grid.view("int64")
 
