@@ -39,6 +39,47 @@ extension = python.extension_module(
 )
 alias_target('python-extension', extension)
 
+# The wheel has the command, the library and the OpenCL driver in one folder, under the names by
+# which they find each other. It cannot hold the symbolic links of an installation.
+programs = {}
+if jansson.found()
+  programs += {'gpucompute': tool, 'libgpucompute.so.1': shared_gpucompute}
+  if is_variable('opencl_driver')
+    programs += {'libgpucompute-opencl.so.1': opencl_driver}
+  endif
+endif
+wheel_targets = [extension]
+foreach name, program : programs
+  wheel_targets += custom_target(
+    'wheel-' + name,
+    input: program,
+    output: name,
+    command: ['cp', '@INPUT@', '@OUTPUT@'],
+    install: true,
+    install_dir: python.get_install_dir() / 'gpucompute' / '_bin',
+    install_tag: 'python-runtime',
+  )
+endforeach
+alias_target('python-wheel', wheel_targets)
+
+lacking = []
+foreach name, is_built : {
+  'cuda': have_cuda,
+  'hip': have_hip,
+  'level_zero': level_zero_found,
+  'opencl': is_variable('opencl_driver'),
+  'command': jansson.found(),
+}
+  lacking += is_built ? [] : name
+endforeach
+configure_file(
+  input: 'packaging/lacking.txt.in',
+  output: 'lacking.txt',
+  configuration: {'lacking': ' '.join(lacking)},
+  install_dir: python.get_install_dir() / 'gpucompute',
+  install_tag: 'python-runtime',
+)
+
 install_subdir(
   'gpucompute',
   exclude_directories: '__pycache__',

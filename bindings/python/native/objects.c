@@ -48,10 +48,12 @@ static PyObject *device_query(PyObject *module, PyObject *args)
     gpc_status status = gpc_device_query(device, &info);
     if (status != GPC_OK)
         return raise_status(status);
-    return Py_BuildValue("IK(sssssIIIIKKKIIN)", info.type, info.capabilities, info.name, info.vendor,
-                         info.backend, info.driver_version, info.architecture, info.backend_index,
-                         info.compute_units, info.sub_group_size, info.max_group_items,
-                         info.memory_size, info.local_memory_size, info.max_allocation, info.registers_per_unit, info.items_per_unit, PyBool_FromLong(info.has_watchdog));
+    return Py_BuildValue("IK(sssssIIIIKKKIIN)", info.type, info.capabilities, info.name,
+                         info.vendor, info.backend, info.driver_version, info.architecture,
+                         info.backend_index, info.compute_units, info.sub_group_size,
+                         info.max_group_items, info.memory_size, info.local_memory_size,
+                         info.max_allocation, info.registers_per_unit, info.items_per_unit,
+                         PyBool_FromLong(info.has_watchdog));
 }
 
 static PyObject *device_free_memory(PyObject *module, PyObject *args)
@@ -89,7 +91,8 @@ static PyObject *profiler_range(PyObject *module, PyObject *args)
     const char *name;
     if (!PyArg_ParseTuple(args, "O&z", to_context, &context, &name))
         return NULL;
-    return result_of(name ? gpc_profiler_push_range(context, name) : gpc_profiler_pop_range(context));
+    return result_of(name ? gpc_profiler_push_range(context, name)
+                          : gpc_profiler_pop_range(context));
 }
 
 static PyObject *profiler_capture(PyObject *module, PyObject *args)
@@ -303,11 +306,29 @@ static PyObject *graph_write_dot(PyObject *module, PyObject *args)
 }
 
 PyMethodDef object_functions[] = {
-    FUNCTION(context_create),   FUNCTION(context_device_count), FUNCTION(context_device),
-    FUNCTION(device_query),     FUNCTION(device_free_memory),   FUNCTION(device_finish), FUNCTION(device_priority_levels), FUNCTION(profiler_range), FUNCTION(profiler_capture), FUNCTION(queue_create),
-    FUNCTION(queue_get_native), FUNCTION(queue_finish),         FUNCTION(event_create),
-    FUNCTION(event_complete),   FUNCTION(event_query),          FUNCTION(event_wait),
-    FUNCTION(buffer_create),    FUNCTION(buffer_create_sub),    FUNCTION(image_create),
-    FUNCTION(sampler_create),   FUNCTION(graph_create),         FUNCTION(graph_record),
-    FUNCTION(graph_finalize),   FUNCTION(graph_write_dot),      {0},
+    FUNCTION(context_create),
+    FUNCTION(context_device_count),
+    FUNCTION(context_device),
+    FUNCTION(device_query),
+    FUNCTION(device_free_memory),
+    FUNCTION(device_finish),
+    FUNCTION(device_priority_levels),
+    FUNCTION(profiler_range),
+    FUNCTION(profiler_capture),
+    FUNCTION(queue_create),
+    FUNCTION(queue_get_native),
+    FUNCTION(queue_finish),
+    FUNCTION(event_create),
+    FUNCTION(event_complete),
+    FUNCTION(event_query),
+    FUNCTION(event_wait),
+    FUNCTION(buffer_create),
+    FUNCTION(buffer_create_sub),
+    FUNCTION(image_create),
+    FUNCTION(sampler_create),
+    FUNCTION(graph_create),
+    FUNCTION(graph_record),
+    FUNCTION(graph_finalize),
+    FUNCTION(graph_write_dot),
+    {0},
 };
