@@ -211,6 +211,12 @@ static uint64_t first_shared_byte(const piece_array *a, const piece_array *b)
     return UINT64_MAX;
 }
 
+static bool kinds_conflict(enum touch_kind a, enum touch_kind b)
+{
+    unsigned both = 1U << a | 1U << b, poll = 1U << TOUCH_POLL;
+    return (both & ~(poll | 1U << TOUCH_READ)) && (both & ~(poll | 1U << TOUCH_ATOMIC));
+}
+
 bool footprints_clash(const struct footprint *a, const struct footprint *b,
                       struct footprint_clash *clash)
 {
@@ -218,7 +224,7 @@ bool footprints_clash(const struct footprint *a, const struct footprint *b,
     for (size_t i = 0; spans_overlap(a->lines, b->lines) && i < a->layers.count; i++)
         for (size_t j = 0; j < b->layers.count; j++) {
             const struct footprint_layer *x = &a->layers.items[i], *y = &b->layers.items[j];
-            if (x->kind == y->kind && (x->kind == TOUCH_READ || x->kind == TOUCH_ATOMIC))
+            if (!kinds_conflict(x->kind, y->kind))
                 continue;
             uint64_t address = first_shared_byte(&x->pieces, &y->pieces);
             if (address < clash->address)

@@ -14,6 +14,7 @@ enum touch_kind {
     TOUCH_READ,
     TOUCH_WRITE,
     TOUCH_ATOMIC, /* may change the bytes, and does not conflict with other atomics */
+    TOUCH_POLL,   /* an atomic or volatile read, which conflicts with no atomic either */
     TOUCH_ALLOC,  /* these two count as writes, since the memory may change hands */
     TOUCH_FREE,
 };

@@ -93,6 +93,8 @@ static void repeats_and_strides_take_little_room(void **state)
     assert_int_equal(footprint.piece_count, 2);
     assert_false(clashes_at(&footprint, TOUCH_READ, 0));
     assert_false(clashes_at(&footprint, TOUCH_ATOMIC, BYTES));
+    assert_false(clashes_at(&footprint, TOUCH_POLL, BYTES));
+    assert_true(clashes_at(&footprint, TOUCH_READ, BYTES));
     assert_true(clashes_at(&footprint, TOUCH_ATOMIC, 0));
     footprint_clear(&footprint);
 }

@@ -14,3 +14,19 @@ foreach name : ['allocations', 'device', 'findings']
     timeout: 300,
   )
 endforeach
+
+order_kernels = embed.process('order.cl')
+foreach name, kernels : {
+  'discrete': order_kernels,
+  'order': order_kernels,
+  'order_mutants': order_kernels,
+  'kernel_mutants': embed.process('mutants.cl'),
+}
+  test(
+    'check-' + name,
+    executable('check-' + name, name + '.c', kernels, dependencies: support_dep),
+    env: on_check,
+    suite: 'check',
+    timeout: 300,
+  )
+endforeach

@@ -11,7 +11,9 @@
 static enum touch_kind kind_of(record access)
 {
     enum deed deed = deed_of(access);
-    return deed <= DEED_POLL ? TOUCH_READ : deed >= DEED_SIGNAL ? TOUCH_ATOMIC : TOUCH_WRITE;
+    if (deed == DEED_POLL)
+        return TOUCH_POLL;
+    return deed < DEED_POLL ? TOUCH_READ : deed >= DEED_SIGNAL ? TOUCH_ATOMIC : TOUCH_WRITE;
 }
 
 /* Neighbours that are alike go in as one range. */

@@ -115,11 +115,8 @@ static void describe_side(char *text, size_t size, const struct footprint_layer 
                           const char *kernel, const struct call_site *site)
 {
     static const char *const verbs[] = {
-        [TOUCH_READ] = "reads",
-        [TOUCH_WRITE] = "writes",
-        [TOUCH_ATOMIC] = "atomically changes",
-        [TOUCH_ALLOC] = "allocates",
-        [TOUCH_FREE] = "frees",
+        [TOUCH_READ] = "reads", [TOUCH_WRITE] = "writes",    [TOUCH_ATOMIC] = "atomically changes",
+        [TOUCH_POLL] = "reads", [TOUCH_ALLOC] = "allocates", [TOUCH_FREE] = "frees",
     };
     char number[64];
     snprintf(number, sizeof number, "command %" PRIu64 " of queue %" PRIu64, site->number,
