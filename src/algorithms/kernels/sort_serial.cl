@@ -21,11 +21,27 @@ typedef struct {
     global gpc_value *values;
 } gpc_pairs;
 
-GPC_INLINE void gpc_move(gpc_pairs to, ulong place, gpc_pairs from, ulong i, gpc_key key)
+/* Keys are taken a block at a time: first their digits, which a compiler can vectorise, then their
+ * places, and then the moves. In one loop, each read would wait for the address of the last write. */
+#define GPC_BLOCK 256
+#define gpc_each_block(block, size, first, end)                                                    \
+    for (ulong block = (first), size; size = min((end)-block, (ulong)GPC_BLOCK), size > 0;         \
+         block += size)
+#define gpc_each_key(k, size) for (ulong k = 0; k < (size); k++)
+
+/* Moves each pair of a block to the next place for its digit. */
+GPC_INLINE void gpc_scatter(gpc_pairs to, gpc_pairs from, ulong block, ulong size,
+                            const uint *digits, gpc_index *next)
 {
-    to.keys[place] = key;
+    gpc_index places[GPC_BLOCK];
+    gpc_each_key(k, size)
+        places[k] = next[digits[k]]++;
+    gpc_each_key(k, size)
+        to.keys[places[k]] = from.keys[block + k];
 #if GPC_VALUE_WORDS
-    to.values[place] = from.values[i];
+    gpc_each_key(k, size)
+        for (uint word = 0; word < GPC_VALUE_WORDS; word++)
+            to.values[places[k]].words[word] = gpc_word_at(from.values, block + k, word);
 #endif
 }
 
@@ -41,8 +57,12 @@ GPC_INLINE void gpc_insert(gpc_pairs pairs, ulong first, ulong i, gpc_key flip)
 #if GPC_VALUE_WORDS
     gpc_value value = pairs.values[i];
 #endif
-    for (; i > first && gpc_ordered(pairs.keys[i - 1], flip) > ordered; i--)
-        gpc_move(pairs, i, pairs, i - 1, pairs.keys[i - 1]);
+    for (; i > first && gpc_ordered(pairs.keys[i - 1], flip) > ordered; i--) {
+        pairs.keys[i] = pairs.keys[i - 1];
+#if GPC_VALUE_WORDS
+        pairs.values[i] = pairs.values[i - 1];
+#endif
+    }
     pairs.keys[i] = key;
 #if GPC_VALUE_WORDS
     pairs.values[i] = value;
@@ -56,9 +76,9 @@ typedef struct {
     uint shift;
 } gpc_stretch;
 
-GPC_INLINE ulong gpc_prefix(gpc_key key, gpc_stretch stretch, gpc_key flip)
+GPC_INLINE uint gpc_prefix(gpc_key key, gpc_stretch stretch, gpc_key flip)
 {
-    return (gpc_key)(gpc_ordered(key, flip) - stretch.least) >> stretch.shift;
+    return (uint)((gpc_key)(gpc_ordered(key, flip) - stretch.least) >> stretch.shift);
 }
 
 /* Sorts the pairs from `first` to `end` by their highest varying bits, in two passes. */
@@ -79,13 +99,16 @@ GPC_INLINE gpc_stretch gpc_sort_roughly(gpc_pairs pairs, gpc_pairs spare, ulong 
     stretch.shift = max(varying, 2 * bits) - 2 * bits;
 
     gpc_index low[1 << GPC_DIGIT_BITS], high[1 << GPC_DIGIT_BITS];
-    ulong mask = (1 << bits) - 1;
+    uint mask = (1 << bits) - 1, digits[GPC_BLOCK];
     for (ulong digit = 0; digit <= mask; digit++)
         low[digit] = high[digit] = 0;
-    for (ulong i = first; i < end; i++) {
-        ulong prefix = gpc_prefix(pairs.keys[i], stretch, flip);
-        low[prefix & mask]++;
-        high[prefix >> bits]++;
+    gpc_each_block(block, size, first, end) {
+        gpc_each_key(k, size)
+            digits[k] = gpc_prefix(pairs.keys[block + k], stretch, flip);
+        gpc_each_key(k, size) {
+            low[digits[k] & mask]++;
+            high[digits[k] >> bits]++;
+        }
     }
     gpc_index low_place = (gpc_index)first, high_place = (gpc_index)first;
     for (ulong digit = 0; digit <= mask; digit++) {
@@ -95,15 +118,33 @@ GPC_INLINE gpc_stretch gpc_sort_roughly(gpc_pairs pairs, gpc_pairs spare, ulong 
         low_place += lows;
         high_place += highs;
     }
-    for (ulong i = first; i < end; i++) {
-        gpc_key key = pairs.keys[i];
-        gpc_move(spare, low[gpc_prefix(key, stretch, flip) & mask]++, pairs, i, key);
+    gpc_each_block(block, size, first, end) {
+        gpc_each_key(k, size)
+            digits[k] = gpc_prefix(pairs.keys[block + k], stretch, flip) & mask;
+        gpc_scatter(spare, pairs, block, size, digits, low);
     }
-    for (ulong i = first; i < end; i++) {
-        gpc_key key = spare.keys[i];
-        gpc_move(pairs, high[gpc_prefix(key, stretch, flip) >> bits]++, spare, i, key);
+    gpc_each_block(block, size, first, end) {
+        gpc_each_key(k, size)
+            digits[k] = gpc_prefix(spare.keys[block + k], stretch, flip) >> bits;
+        gpc_scatter(pairs, spare, block, size, digits, high);
     }
     return stretch;
+}
+
+/* The first position from `i` on whose key belongs before the one before it, or else `end`. */
+GPC_INLINE ulong gpc_find_descent(global const gpc_key *keys, ulong i, ulong end, gpc_key flip)
+{
+    for (; i + 32 <= end; i += 32) {
+        uint descents = 0;
+#pragma nounroll
+        for (ulong k = 0; k < 32; k++)
+            descents |= (uint)(gpc_ordered(keys[i + k - 1], flip) > gpc_ordered(keys[i + k], flip)) << (uint)k;
+        if (descents)
+            return i + gpc_bit_length(descents & -descents) - 1;
+    }
+    while (i < end && gpc_ordered(keys[i - 1], flip) <= gpc_ordered(keys[i], flip))
+        i++;
+    return i;
 }
 
 /* Puts short runs of ties in order, from the start of the stretch. It stops after the first long run
@@ -113,9 +154,10 @@ GPC_INLINE ulong gpc_settle_ties(gpc_pairs pairs, gpc_stretch *stretch, gpc_key 
 {
     gpc_stretch rest = *stretch;
     global gpc_key *keys = pairs.keys;
-    for (ulong i = rest.first + 1; rest.shift > 0 && i < rest.end; i++) {
-        if (gpc_ordered(keys[i - 1], flip) <= gpc_ordered(keys[i], flip))
-            continue;
+    for (ulong i = rest.first + 1; rest.shift > 0;) {
+        i = gpc_find_descent(keys, i, rest.end, flip);
+        if (i >= rest.end)
+            break;
         ulong prefix = gpc_prefix(keys[i], rest, flip), first = i - 1, end = i + 1;
         while (first > rest.first && gpc_prefix(keys[first - 1], rest, flip) == prefix)
             first--;
@@ -167,9 +209,19 @@ typedef struct {
 #define gpc_places_of(part)                                                                        \
     ((global gpc_index *)((global gpc_dealer *)scratch + 1) + (ulong)(part)*buckets)
 
-GPC_INLINE ulong gpc_cell(gpc_key key, gpc_key flip, ulong least, ulong shift)
+GPC_INLINE uint gpc_cell(gpc_key key, gpc_key flip, gpc_key least, uint shift)
 {
-    return min((max((ulong)gpc_ordered(key, flip), least) - least) >> shift, GPC_CELLS - 1ul);
+    gpc_key ordered = gpc_ordered(key, flip), cell = (ordered > least ? ordered - least : 0) >> shift;
+    return cell < GPC_CELLS - 1 ? (uint)cell : GPC_CELLS - 1;
+}
+
+GPC_INLINE void gpc_find_buckets(uint *buckets, global const gpc_dealer *dealer,
+                                 global const gpc_key *keys, ulong size, gpc_key flip)
+{
+    gpc_each_key(k, size)
+        buckets[k] = gpc_cell(keys[k], flip, (gpc_key)dealer->least, (uint)dealer->shift);
+    gpc_each_key(k, size)
+        buckets[k] = dealer->buckets[buckets[k]];
 }
 
 /* One key from each of `samples` equal stretches, at a place that follows no pattern of theirs. */
@@ -189,13 +241,14 @@ GPC_SORT_KERNEL(gpc_sort_sample)
         least = min(least, ordered);
         most = max(most, ordered);
     }
-    ulong shift = gpc_bit_length((most - least) / GPC_CELLS);
+    uint shift = gpc_bit_length((most - least) / GPC_CELLS);
     dealer->least = least;
     dealer->shift = shift;
     for (uint cell = 0; cell < GPC_CELLS; cell++)
         dealer->buckets[cell] = 0;
     for (uint i = 0; i < samples; i++)
-        dealer->buckets[gpc_cell(gpc_sample(from, count, samples, i), (gpc_key)flip, least, shift)]++;
+        dealer->buckets[gpc_cell(gpc_sample(from, count, samples, i), (gpc_key)flip, (gpc_key)least,
+                                 shift)]++;
     for (uint cell = 0, before = 0; cell < GPC_CELLS; cell++) {
         uint in_cell = dealer->buckets[cell];
         dealer->buckets[cell] = (ushort)min(before / GPC_SAMPLES, buckets - 1);
@@ -205,13 +258,16 @@ GPC_SORT_KERNEL(gpc_sort_sample)
 
 GPC_SORT_KERNEL(gpc_sort_count)
 {
-    global const gpc_dealer *dealer = (global const gpc_dealer *)scratch;
-    ulong least = dealer->least, shift = dealer->shift, part = get_group_id(0);
+    ulong part = get_group_id(0);
+    uint digits[GPC_BLOCK];
     gpc_index counts[GPC_BUCKETS];
     for (uint bucket = 0; bucket < buckets; bucket++)
         counts[bucket] = 0;
-    for (ulong i = part * span, end = min(i + span, count); i < end; i++)
-        counts[dealer->buckets[gpc_cell(from[i], (gpc_key)flip, least, shift)]]++;
+    gpc_each_block(block, size, part * span, min((part + 1) * span, count)) {
+        gpc_find_buckets(digits, (global gpc_dealer *)scratch, from + block, size, (gpc_key)flip);
+        gpc_each_key(k, size)
+            counts[digits[k]]++;
+    }
     for (uint bucket = 0; bucket < buckets; bucket++)
         gpc_places_of(part)[bucket] = counts[bucket];
 }
@@ -230,19 +286,15 @@ GPC_SORT_KERNEL(gpc_sort_prepare)
 
 GPC_SORT_KERNEL(gpc_sort_deal)
 {
-    global const gpc_dealer *dealer = (global const gpc_dealer *)scratch;
-    ulong least = dealer->least, shift = dealer->shift, part = get_group_id(0);
+    ulong part = get_group_id(0);
+    uint digits[GPC_BLOCK];
     gpc_index places[GPC_BUCKETS];
     for (uint bucket = 0; bucket < buckets; bucket++)
         places[bucket] = gpc_places_of(part)[bucket];
-    for (ulong i = part * span, end = min(i + span, count); i < end; i++) {
-        gpc_key key = from[i];
-        ulong place = places[dealer->buckets[gpc_cell(key, (gpc_key)flip, least, shift)]]++;
-        spare[place] = key;
-#if GPC_VALUE_WORDS
-        for (uint word = 0; word < GPC_VALUE_WORDS; word++)
-            spare_values[place].words[word] = gpc_word_at(values_from, i, word);
-#endif
+    gpc_pairs given = {from, values_from}, dealt = {spare, spare_values};
+    gpc_each_block(block, size, part * span, min((part + 1) * span, count)) {
+        gpc_find_buckets(digits, (global gpc_dealer *)scratch, from + block, size, (gpc_key)flip);
+        gpc_scatter(dealt, given, block, size, digits, places);
     }
 }
 
