@@ -156,15 +156,17 @@ static bool find_race(struct history *history, const struct declared *command, c
     return false;
 }
 
-/* The oldest that the past includes, or else the oldest of all. This way one busy queue does not
- * push out the few commands of another. */
-static struct remembered *choose_victim(struct history *history, const struct past *past)
+/* The oldest that the command follows or shares a queue with, or else the oldest of all. This way
+ * one busy queue does not push out the few commands of another. */
+static struct remembered *choose_victim(struct history *history, const struct declared *command)
 {
     size_t victim = 0;
     uint64_t lowest = UINT64_MAX;
     for (size_t index = 0; index < history->slots_used; index++) {
         uint64_t serial = history->slots[index].serial;
-        uint64_t rank = serial + (includes(history, past, index) ? 0 : history->serial);
+        bool is_related = history->slots[index].site.queue == command->site.queue ||
+                          includes(history, command->past, index);
+        uint64_t rank = serial + (is_related ? 0 : history->serial);
         if (serial && rank < lowest) {
             lowest = rank;
             victim = index;
@@ -173,15 +175,15 @@ static struct remembered *choose_victim(struct history *history, const struct pa
     return &history->slots[victim];
 }
 
-static size_t take_slot(struct history *history, const struct past *past, size_t piece_count)
+static size_t take_slot(struct history *history, const struct declared *command, size_t piece_count)
 {
     while (history->slots_used && history->piece_count + piece_count > HISTORY_PIECES)
-        free_slot(history, choose_victim(history, past));
+        free_slot(history, choose_victim(history, command));
     size_t index = 0;
     while (index < history->slots_used && history->slots[index].serial)
         index++;
     if (index == HISTORY_SLOTS) {
-        struct remembered *victim = choose_victim(history, past);
+        struct remembered *victim = choose_victim(history, command);
         free_slot(history, victim);
         index = (size_t)(victim - history->slots);
     }
@@ -200,7 +202,7 @@ bool history_judge(struct history *history, struct declared *command, const char
     refresh(history, past);
     bool found = find_race(history, command, kernel, footprint, race);
     if (!found) {
-        size_t index = take_slot(history, past, footprint->piece_count);
+        size_t index = take_slot(history, command, footprint->piece_count);
         /* Without memory for the name, a report would only give the call. */
         history->slots[index] = (struct remembered){++history->serial, UNSEEN, *footprint,
                                                     command->site, kernel ? strdup(kernel) : NULL};
