@@ -66,6 +66,33 @@ static void private_memory_past_the_limit_is_refused(void **state)
     assert_ok(gpc_queue_finish(fixture.queue));
 }
 
+static void relaxed_maths_keeps_its_bounds(void **state)
+{
+    static const char source[] =
+        "kernel void run(global float *quotients, global float *powers, global float *divisors)\n"
+        "{\n"
+        "    size_t i = get_global_id(0);\n"
+        "    quotients[i] = quotients[i] / divisors[i];\n"
+        "    powers[i] = exp2(powers[i]);\n"
+        "}\n";
+    const size_t count = 256;
+    float *quotients = test_alloc(GPC_MEMORY_HOST, 3 * count * sizeof(float));
+    float *powers = quotients + count, *divisors = powers + count;
+    for (size_t i = 0; i < count; i++) {
+        quotients[i] = 0x1.634694p-49F;
+        divisors[i] = 0x1.8139f4p-4F;
+        powers[i] = 127.5F;
+    }
+    gpc_kernel *kernel = make_kernel(
+        make_module(&GPC_MODULE_DESC(.code = source, .options = "-cl-fast-relaxed-math")), "run");
+    assert_ok(gpc_enqueue_launch(fixture.queue, kernel, GPC_RANGE(count),
+                                 GPC_ARGS(quotients, powers, divisors), NULL, NULL));
+    assert_ok(gpc_queue_finish(fixture.queue));
+    /* Within 2.5 ulp, and finite. */
+    assert_true(quotients[0] >= 0x1.d8315ep-46F && quotients[0] <= 0x1.d83166p-46F);
+    assert_true(powers[0] > 0x1.6ap127F && powers[0] < 0x1.6bp127F);
+}
+
 static void a_kernel_may_have_a_long_name(void **state)
 {
     char name[1001] = "", source[1100];
@@ -225,6 +252,7 @@ int main(int argc, char **argv)
         TEST(private_memory_may_exceed_a_threads_stack),
         TEST(private_memory_outlasts_barriers),
         TEST(private_memory_past_the_limit_is_refused),
+        TEST(relaxed_maths_keeps_its_bounds),
         TEST(a_kernel_may_have_a_long_name),
         TEST(inline_functions_link_as_in_c),
         TEST(each_module_has_its_own_variables),

@@ -186,7 +186,10 @@ static void choose_host_options(const struct translator *translator)
         {true, "-fno-math-errno"},
         {!(flags & OPTION_STRICT_ALIASING), "-fno-strict-aliasing"},
         {flags & OPTION_DEBUG, "-g"},
-        {flags & OPTION_FAST_MATH, "-ffast-math"},
+        /* The whole of -ffast-math misses even OpenCL's relaxed bounds: it reorders the prelude's
+         * sums, and divides by an approximate reciprocal. */
+        {flags & OPTION_FAST_MATH, "-freciprocal-math"},
+        {flags & OPTION_FAST_MATH, "-fno-signed-zeros"},
         {true,
          translator->preprocessor.no_contraction ? "-ffp-contract=off" : "-ffp-contract=fast"},
     };
@@ -207,6 +210,8 @@ static void make_cxx(void *argument)
     chars_add_line_marker(unit, &prelude, (struct location){"<built-ins>", 1, 1});
     if (translator->options.flags & OPTION_OPENCL_PRECISION)
         chars_add_string(unit, &prelude, "#define __CL_OPENCL_PRECISION\n");
+    if (translator->options.flags & OPTION_FAST_MATH)
+        chars_add_string(unit, &prelude, "#define __CL_RELAXED_MATH\n");
     if (translator->preprocessor.no_contraction)
         chars_add_string(unit, &prelude, "#define __CL_NO_CONTRACTION\n");
     select_prelude(translator, &prelude);

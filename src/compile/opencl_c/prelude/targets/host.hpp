@@ -355,8 +355,10 @@ __CL_FUNCTION void __store_bytes(const __image<D> &image, int4 at, uint4 words)
     *(Bytes *)__texel_address(image, at) = __first_bytes<Bytes>(words);
 }
 
+/* This too has a branch for every format, and is not inlined. */
 template <class T, int D>
-__CL_FUNCTION void __store_texel(const __image<D> &image, int4 at, __vector<T, 4> texel)
+static __attribute__((noinline)) void __store_texel(const __image<D> &image, int4 at,
+                                                    __vector<T, 4> texel)
 {
     __store_encoded<uint2, uint4>(image, at, __encode_channels(image.channel_type, texel));
 }

@@ -92,8 +92,7 @@ __CL_FUNCTION float __hyperbolic_tangent(float x)
     float twice = __limited(2 * __builtin_fabsf(x), 20.0f);
     float n = __builtin_rintf(twice * float(__log2_e)), scale = __scaled(1, int(n));
     float rest = __exp_rest(twice - n * __ln2_high - n * __ln2_low);
-    /* Fast maths may add the terms in another order, which would lose a small `rest`. */
-    float less_one = n == 0 ? rest : scale * rest + (scale - 1);
+    float less_one = scale * rest + (scale - 1);
     return x == x ? __builtin_copysignf(less_one / (less_one + 2), x) : x;
 }
 __CL_FOR_FLOAT(tanh, __hyperbolic_tangent(float(x)))

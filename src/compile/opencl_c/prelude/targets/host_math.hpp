@@ -36,7 +36,7 @@ template <class T> __CL_FUNCTION T __integer_quotient(T a, T b)
 {
     b = (b == 0) | (__signed_type<T> & (a == __lowest<T>)&(b == T(-1))) ? T(1) : b;
     /* No vector instruction divides integers, and this is exact unless it becomes a product. */
-#ifndef __FAST_MATH__
+#ifndef __CL_RELAXED_MATH
     if (sizeof(T) <= 4 && !__builtin_constant_p(b))
         return T(double(a) / double(b));
 #endif
