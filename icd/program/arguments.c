@@ -182,10 +182,11 @@ cl_int clSetKernelArg(cl_kernel kernel, cl_uint arg_index, size_t arg_size, cons
         memcpy((void *)&handle, arg_value, sizeof handle);
     if (kind == GPC_PARAM_POINTER)
         return set_buffer(kernel, arg_index, handle);
+    if (kind == GPC_PARAM_SAMPLER)
+        return set_sampler(kernel, arg_index, handle);
     if (!arg_value)
         return REFUSE_ARGUMENT(kernel, arg_index, CL_INVALID_ARG_VALUE, "%s", "the value is NULL");
-    return kind == GPC_PARAM_IMAGE ? set_image(kernel, arg_index, handle)
-                                   : set_sampler(kernel, arg_index, handle);
+    return set_image(kernel, arg_index, handle);
 }
 
 static cl_int check_has_svm(cl_kernel kernel)

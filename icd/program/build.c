@@ -114,10 +114,27 @@ static cl_int run(cl_program program, struct build *build, const struct request 
                      request->compiles_only ? &compile_errors : &build_errors);
 }
 
+/* To build for a device is to build for its sub-devices too. */
+static bool is_for(const struct build *build, cl_device_id listed)
+{
+    for (cl_device_id device = build->device; device; device = device->parent)
+        if (device == listed)
+            return true;
+    return false;
+}
+
+static bool has_build_for(cl_program program, cl_device_id listed)
+{
+    for (cl_uint i = 0; i < program->build_count; i++)
+        if (is_for(&program->builds[i], listed))
+            return true;
+    return false;
+}
+
 static bool is_requested(const struct request *request, const struct build *build)
 {
     for (cl_uint i = 0; i < request->device_count; i++)
-        if (request->devices[i] == build->device)
+        if (is_for(build, request->devices[i]))
             return true;
     return request->device_count == 0;
 }
@@ -154,7 +171,7 @@ static cl_int serve(cl_program program, const struct request *request)
     TRY(check_list(program->context, "device_list", request->device_count, request->devices));
     TRY(check_callback(program->context, request->notify, request->notify_data));
     for (cl_uint i = 0; i < request->device_count; i++)
-        if (!program_find_build(program, request->devices[i]))
+        if (!has_build_for(program, request->devices[i]))
             return REFUSE(program->context, CL_INVALID_DEVICE, "device %u is not the program's", i);
 
     pthread_mutex_lock(&program->lock);
