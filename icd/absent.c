@@ -33,6 +33,16 @@ cl_int clSetDefaultDeviceCommandQueue(cl_context context, cl_device_id device,
     return refuse_in(context, CL_INVALID_OPERATION, "queues on devices");
 }
 
+/* OpenCL 1.1 took this function back. */
+cl_int clSetCommandQueueProperty(cl_command_queue queue, cl_command_queue_properties properties,
+                                 cl_bool enable, cl_command_queue_properties *old)
+{
+    ENTER();
+    TRY(object_check(queue, KIND_QUEUE));
+    return REFUSE(queue->context, CL_INVALID_OPERATION,
+                  "the properties of a queue cannot be changed");
+}
+
 /* No context can have been made from one of OpenGL. */
 static void *refuse_sharing(cl_context context, cl_int *error)
 {

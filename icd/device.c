@@ -71,7 +71,9 @@ cl_int clCreateSubDevices(cl_device_id device, const cl_device_partition_propert
         properties[2] != 0 || device_part_limit(device) == 0)
         return CL_INVALID_VALUE;
     cl_uint made = (cl_uint)(device->info->compute_units / properties[1]);
-    if (made == 0 || made > device_part_limit(device))
+    if (made == 0)
+        return CL_INVALID_DEVICE_PARTITION_COUNT;
+    if (made == 1 || made > device_part_limit(device))
         return CL_DEVICE_PARTITION_FAILED;
     if (parts && room < made)
         return CL_INVALID_VALUE;

@@ -152,21 +152,6 @@ cl_int clGetCommandQueueInfo(cl_command_queue queue, cl_command_queue_info name,
     }
 }
 
-/* OpenCL 1.1 took this function back. It succeeds where nothing has to change. */
-cl_int clSetCommandQueueProperty(cl_command_queue queue, cl_command_queue_properties properties,
-                                 cl_bool enable, cl_command_queue_properties *old)
-{
-    ENTER();
-    TRY(object_check(queue, KIND_QUEUE));
-    TRY(check_properties(queue->context, properties));
-    if ((queue->properties & properties) != (enable ? properties : 0))
-        return REFUSE(queue->context, CL_INVALID_OPERATION,
-                      "the properties of a queue cannot be changed");
-    if (old)
-        *old = queue->properties;
-    return CL_SUCCESS;
-}
-
 /* Commands run without it. */
 cl_int clFlush(cl_command_queue queue)
 {
