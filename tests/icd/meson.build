@@ -12,7 +12,7 @@ icd_test_dep = declare_dependency(
 icd_environment = conformance_cache + {'OCL_ICD_VENDORS': opencl_driver.full_path()}
 
 # The driver has three places for buffers, and each list of devices here leads to one of them.
-every_placement = ['host']
+every_placement = ['host', 'check', 'check,host']
 foreach name, selections : {
   'buffers': every_placement,
   'events': every_placement,
