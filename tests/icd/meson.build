@@ -17,7 +17,9 @@ foreach name, selections : {
   'buffers': every_placement,
   'events': every_placement,
   'images': every_placement,
+  'kernels': ['host', 'check,host'],
   'objects': ['host'],
+  'programs': ['check,host'],
 }
   program = executable(name, name + '.c', dependencies: icd_test_dep)
   foreach selection : selections
