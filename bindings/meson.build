@@ -6,12 +6,13 @@ install_data(api_description, install_dir: get_option('datadir') / 'gpucompute',
 fortran_module = files('fortran/gpucompute.f90')
 install_data(fortran_module, install_dir: get_option('includedir') / 'gpucompute', install_tag: 'devel')
 
-# What dependency('gpucompute') tells a build system, once installed and from this source tree.
+# Where dependency('gpucompute') says that the two are, once installed and in this source tree. Meson
+# lets a project take a subproject's files only through a variable that names a folder.
 installed_variables = {
-  'api_description': '${prefix}' / get_option('datadir') / 'gpucompute/api.json',
-  'fortran_module': '${includedir}/gpucompute/gpucompute.f90',
+  'fortran_dir': '${includedir}/gpucompute',
+  'pkgdatadir': '${prefix}' / get_option('datadir') / 'gpucompute',
 }
 source_variables = {
-  'api_description': meson.current_source_dir() / 'api.json',
-  'fortran_module': meson.current_source_dir() / 'fortran/gpucompute.f90',
+  'fortran_dir': meson.current_source_dir() / 'fortran',
+  'pkgdatadir': meson.current_source_dir(),
 }

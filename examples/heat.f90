@@ -1,5 +1,6 @@
 ! Heat spreading along a rod, on the best device, checked against the same steps in Fortran.
-!     gfortran $(pkg-config --variable=fortran_module gpucompute) heat.f90 $(pkg-config --libs gpucompute)
+!     gfortran $(pkg-config --variable=fortran_dir gpucompute)/gpucompute.f90 heat.f90 \
+!         $(pkg-config --libs gpucompute)
 program heat
   use gpucompute
   implicit none

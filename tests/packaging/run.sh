@@ -72,7 +72,7 @@ use_pkg_config() {
     cc "${warnings[@]}" saxpy.c $(pkg-config --cflags --libs gpucompute) -o shared_c
     c++ "${warnings[@]}" squares.cpp $(pkg-config --cflags --libs gpucompute) -o shared_cxx
     cc saxpy.c $(pkg-config --static --cflags --libs gpucompute | sed 's/-lgpucompute/-l:libgpucompute.a/') -o static_c
-    gfortran -std=f2018 "${warnings[@]}" "$(pkg-config --variable=fortran_module gpucompute)" heat.f90 \
+    gfortran -std=f2018 "${warnings[@]}" "$(pkg-config --variable=fortran_dir gpucompute)/gpucompute.f90" heat.f90 \
         $(pkg-config --libs gpucompute) -o shared_fortran
     "${CUDA_HOME:-/usr/local/cuda}/bin/nvcc" -x cu -Werror all-warnings -c squares.cpp $(pkg-config --cflags gpucompute)
     for language in c cxx fortran; do LD_LIBRARY_PATH=$work/prefix/lib "./shared_$language"; done
