@@ -39,12 +39,22 @@ enum {
     ARRAYS
 };
 
-struct solver {
+/* Entrants of one runtime share this. A turn's time depends by several percent on which stream and
+ * memory it has, which would hide a difference between their kernels. */
+struct workspace {
     const struct runtime *runtime;
-    void *module, *stream, *graph;
-    void *kernels[KERNELS];
+    unsigned users;
+    void *stream;
     double *arrays[ARRAYS];
     double *rr; /* the host's copy of r.r */
+};
+static struct workspace *latest_workspace;
+
+struct solver {
+    const struct runtime *runtime;
+    struct workspace *space;
+    void *module, *graph;
+    void *kernels[KERNELS];
     struct grid grid, one_group;
     uint32_t side;
     double small_enough; /* the r.r at which it stops */
@@ -54,12 +64,12 @@ struct solver {
 static void launch(const struct solver *solver, int kernel, const gpc_arg_list *args)
 {
     const struct grid *grid = kernel == DOT_TOTAL ? &solver->one_group : &solver->grid;
-    solver->runtime->launch(solver->stream, solver->kernels[kernel], grid, args, NULL, NULL);
+    solver->runtime->launch(solver->space->stream, solver->kernels[kernel], grid, args, NULL, NULL);
 }
 
 static void enqueue_turn(const struct solver *solver)
 {
-    double *const *array = solver->arrays;
+    double *const *array = solver->space->arrays;
     uint32_t parts = solver->grid.groups[0];
     launch(solver, LAPLACIAN, GPC_ARGS(array[Q], array[P], solver->side));
     launch(solver, DOT_PARTS, GPC_ARGS(array[PARTS], array[P], array[Q]));
@@ -69,25 +79,61 @@ static void enqueue_turn(const struct solver *solver)
     launch(solver, DOT_PARTS, GPC_ARGS(array[PARTS], array[R], array[R]));
     launch(solver, DOT_TOTAL, GPC_ARGS(array[RR], array[PARTS], parts));
     launch(solver, REDIRECT, GPC_ARGS(array[P], array[R], array[RR]));
-    solver->runtime->download(solver->stream, solver->rr, array[RR], sizeof *solver->rr);
+    solver->runtime->download(solver->space->stream, solver->space->rr, array[RR],
+                              sizeof *solver->space->rr);
 }
 
 /* Gives the number of turns. */
 static size_t solve(const struct solver *solver)
 {
-    double *const *array = solver->arrays;
+    double *const *array = solver->space->arrays;
     launch(solver, START, GPC_ARGS(array[X], array[R], array[P], array[B], array[PARTS]));
     launch(solver, DOT_TOTAL, GPC_ARGS(array[RR], array[PARTS], solver->grid.groups[0]));
     for (size_t turns = 1; turns <= MAX_TURNS; turns++) {
         if (solver->graph)
-            solver->runtime->replay(solver->stream, solver->graph);
+            solver->runtime->replay(solver->space->stream, solver->graph);
         else
             enqueue_turn(solver);
-        solver->runtime->finish(solver->stream);
-        if (*solver->rr <= solver->small_enough)
+        solver->runtime->finish(solver->space->stream);
+        if (*solver->space->rr <= solver->small_enough)
             return turns;
     }
     fail("the textbook solver does not converge on %s", solver->runtime->name);
+}
+
+static struct workspace *open_workspace(const struct runtime *runtime, uint32_t side)
+{
+    if (latest_workspace && latest_workspace->runtime == runtime) {
+        latest_workspace->users++;
+        return latest_workspace;
+    }
+    struct workspace *space = latest_workspace = allocate(sizeof *space);
+    *space = (struct workspace){.runtime = runtime,
+                                .users = 1,
+                                .stream = runtime->create_stream(false),
+                                .rr = alloc_host(runtime, sizeof *space->rr)};
+    /* Only B needs b. The others get it in place of an earlier entrant's answers. */
+    const double *b = poisson_right_side(side);
+    size_t bytes = (size_t)side * side * sizeof *b;
+    for (int i = 0; i < ARRAYS; i++) {
+        space->arrays[i] = runtime->alloc(GPC_MEMORY_DEVICE, bytes);
+        runtime->upload(space->stream, space->arrays[i], b, bytes);
+    }
+    runtime->finish(space->stream);
+    return space;
+}
+
+static void close_workspace(struct workspace *space)
+{
+    if (--space->users > 0)
+        return;
+    if (latest_workspace == space)
+        latest_workspace = NULL;
+    free_host(space->runtime, space->rr);
+    for (int i = 0; i < ARRAYS; i++)
+        space->runtime->free(GPC_MEMORY_DEVICE, space->arrays[i]);
+    space->runtime->destroy_stream(space->stream);
+    free(space);
 }
 
 static void *prepare(const struct trial *trial)
@@ -105,8 +151,7 @@ static void *prepare(const struct trial *trial)
     *solver = (struct solver){
         .runtime = runtime,
         .module = runtime->load(code),
-        .stream = runtime->create_stream(false),
-        .rr = alloc_host(runtime, sizeof *solver->rr),
+        .space = open_workspace(runtime, side),
         .grid = make_grid((size_t)side * side, 1, GROUP, 1),
         .one_group = make_grid(GROUP, 1, GROUP, 1),
         .side = side,
@@ -114,18 +159,10 @@ static void *prepare(const struct trial *trial)
     };
     for (int i = 0; i < KERNELS; i++)
         solver->kernels[i] = runtime->create_kernel(solver->module, names[i]);
-    /* Only B needs b. The others get it in place of an earlier entrant's answers. */
-    const double *b = poisson_right_side(side);
-    size_t bytes = (size_t)side * side * sizeof *b;
-    for (int i = 0; i < ARRAYS; i++) {
-        solver->arrays[i] = runtime->alloc(GPC_MEMORY_DEVICE, bytes);
-        runtime->upload(solver->stream, solver->arrays[i], b, bytes);
-    }
-    runtime->finish(solver->stream);
     if (as_graph) {
-        void *recording = runtime->begin_graph(solver->stream);
+        void *recording = runtime->begin_graph(solver->space->stream);
         enqueue_turn(solver);
-        solver->graph = runtime->end_graph(solver->stream, recording);
+        solver->graph = runtime->end_graph(solver->space->stream, recording);
     }
     return solver;
 }
@@ -150,17 +187,15 @@ static bool conclude(void *opaque)
 {
     struct solver *solver = opaque;
     const struct runtime *runtime = solver->runtime;
+    solve(solver); /* X may hold another entrant's answer */
     size_t bytes = solver->grid.range.size[0] * sizeof(double);
-    const double *x = read_back(runtime, solver->stream, solver->arrays[X], bytes);
+    const double *x = read_back(runtime, solver->space->stream, solver->space->arrays[X], bytes);
     bool right = poisson_is_solved(x, solver->side);
 
     if (solver->graph)
         runtime->destroy_graph(solver->graph);
-    free_host(runtime, solver->rr);
-    for (int i = 0; i < ARRAYS; i++)
-        runtime->free(GPC_MEMORY_DEVICE, solver->arrays[i]);
     unload_with_kernels(runtime, solver->module, solver->kernels, KERNELS);
-    runtime->destroy_stream(solver->stream);
+    close_workspace(solver->space);
     free(solver);
     return right;
 }
