@@ -280,11 +280,12 @@ module gpucompute
     integer(c_int32_t) :: distance = 0
   end type
   type, bind(c) :: gpc_queue_desc
-    integer(c_int32_t) :: struct_size = 20
+    integer(c_int32_t) :: struct_size = 24
     integer(c_int32_t) :: flags = 0
     integer(c_int32_t) :: priority = 0
     integer(c_int32_t) :: reserved = 0
     integer(c_int32_t) :: priority_level = 0
+    integer(c_int32_t) :: reserved2 = 0
   end type
   type, bind(c) :: gpc_queue_info
     integer(c_int32_t) :: struct_size = 40

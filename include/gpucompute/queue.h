@@ -27,8 +27,10 @@ typedef struct gpc_queue_desc {
     gpc_priority priority; /* a hint; low and high are the ends of the device's range */
     uint32_t reserved;
     /* Instead of `priority`, any point of that range: from 1, the least urgent, to what
-     * gpc_device_get_priority_levels() gives. A higher one counts as the most urgent. */
+     * gpc_device_get_priority_levels() gives. A higher one counts as the most urgent. Setting both
+     * is refused. */
     uint32_t priority_level;
+    uint32_t reserved2;
 } gpc_queue_desc;
 #define GPC_QUEUE_DESC(...) GPC_SIZED_(gpc_queue_desc, __VA_ARGS__)
 
@@ -55,8 +57,8 @@ typedef struct gpc_queue_info {
     gpc_priority priority;
     uint32_t reserved;
     gpc_device *device;
-    gpc_graph *recording; /* borrowed; NULL unless it is recording one */
-    uint32_t priority_level;
+    gpc_graph *recording;    /* borrowed; NULL unless it is recording one */
+    uint32_t priority_level; /* like `priority`, as its descriptor had it */
     uint32_t reserved2;
 } gpc_queue_info;
 #define GPC_QUEUE_INFO() GPC_SIZED_(gpc_queue_info, )

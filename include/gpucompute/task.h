@@ -25,7 +25,8 @@ GPC_API gpc_status gpc_enqueue_task(gpc_queue *queue, const gpc_task_desc *desc,
 
 /* For any host task or native work that is about to fail, to say why. Whoever waits for the command
  * finds `message` in gpc_last_error(). Gives `status`, so that the function can return the call.
- * Outside such a function it does nothing else. */
+ * It does nothing else outside such a function or with a NULL message, and the message is dropped
+ * if the function then returns GPC_OK. */
 GPC_API gpc_status gpc_task_fail(gpc_status status, const char *message);
 
 #endif

@@ -140,7 +140,7 @@ gpc_status queue_read_desc(gpc_device *device, const gpc_queue_desc *given, uint
     TRY(api_read_desc(given, &desc, sizeof desc));
     TRY(api_check_flags(desc.flags,
                         GPC_QUEUE_OUT_OF_ORDER | GPC_QUEUE_PROFILING | GPC_QUEUE_BLOCKING_WAIT));
-    TRY(api_check_reserved(desc.reserved));
+    TRY(api_check_reserved(desc.reserved | desc.reserved2));
     *flags = desc.flags;
     return read_priority(device, &desc, priority);
 }
