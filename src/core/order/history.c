@@ -27,14 +27,22 @@ static size_t next_member(const struct past *past, size_t slot)
     for (size_t slot = next_member(past, 0); (slot) < HISTORY_SLOTS;                               \
          (slot) = next_member(past, (slot) + 1))
 
+static void exclude(struct past *past, size_t slot)
+{
+    past->bits[slot / 64] &= ~bit_of(slot);
+}
+
 /* Clears the bits of slots that have gone to other commands since the past was last looked at. */
 static void refresh(const struct history *history, struct past *past)
 {
-    if (past->as_of == history->serial)
+    if (history->serial - past->as_of <= HISTORY_SLOTS) {
+        while (past->as_of < history->serial)
+            exclude(past, history->taken[++past->as_of % HISTORY_SLOTS]);
         return;
+    }
     for_each_member (slot, past)
-        if (!history->slots[slot].serial || history->slots[slot].serial > past->as_of)
-            past->bits[slot / 64] &= ~bit_of(slot);
+        if (history->slots[slot].serial > past->as_of)
+            exclude(past, slot);
     past->as_of = history->serial;
 }
 
@@ -59,6 +67,7 @@ static void free_slot(struct history *history, struct remembered *slot)
     history->piece_count -= slot->footprint.piece_count;
     footprint_clear(&slot->footprint);
     free(slot->kernel);
+    history->count--;
     *slot = (struct remembered){0};
     while (history->slots_used && !history->slots[history->slots_used - 1].serial)
         history->slots_used--;
@@ -81,6 +90,7 @@ void history_enqueue(struct history *history, struct declared *command, bool fol
 {
     pthread_mutex_lock(&history->lock);
     command->enqueued_at = history->host_time;
+    command->past->as_of = history->serial;
     command->past->host_time = follows_host ? history->host_time : 0;
     list_append(&history->pending, &command->link);
     pthread_mutex_unlock(&history->lock);
@@ -179,7 +189,7 @@ static size_t take_slot(struct history *history, const struct declared *command,
 {
     while (history->slots_used && history->piece_count + piece_count > HISTORY_PIECES)
         free_slot(history, choose_victim(history, command));
-    size_t index = 0;
+    size_t index = history->count++ == history->slots_used ? history->slots_used : 0;
     while (index < history->slots_used && history->slots[index].serial)
         index++;
     if (index == HISTORY_SLOTS) {
@@ -206,6 +216,7 @@ bool history_judge(struct history *history, struct declared *command, const char
         /* Without memory for the name, a report would only give the call. */
         history->slots[index] = (struct remembered){++history->serial, UNSEEN, *footprint,
                                                     command->site, kernel ? strdup(kernel) : NULL};
+        history->taken[history->serial % HISTORY_SLOTS] = (uint16_t)index;
         *footprint = (struct footprint){0};
         past->bits[index / 64] |= bit_of(index);
         past->as_of = history->serial;

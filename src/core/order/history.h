@@ -74,9 +74,10 @@ struct remembered {
 struct history {
     pthread_mutex_t lock; /* guards the rest; takes no other */
     uint64_t host_time, serial;
-    struct list pending; /* oldest first */
-    size_t piece_count;
-    size_t slots_used; /* those from here on are free */
+    struct list pending;           /* oldest first */
+    size_t count, piece_count;     /* of all that are remembered */
+    uint16_t taken[HISTORY_SLOTS]; /* the slots of the latest, by serial number */
+    size_t slots_used;             /* those from here on are free */
     struct remembered slots[HISTORY_SLOTS];
 };
 
