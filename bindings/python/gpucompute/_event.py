@@ -104,7 +104,8 @@ class Gated:
         self._events.append(event)
 
     def __bool__(self) -> bool:
-        self._forget_released()
+        if self._events:
+            self._forget_released()
         return bool(self._events)
 
     def _forget_released(self) -> None:

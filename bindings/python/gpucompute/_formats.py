@@ -1,5 +1,6 @@
 """What an object with the buffer protocol holds, read from its format string."""
 
+import functools
 import re
 from typing import NamedTuple
 
@@ -22,8 +23,13 @@ class Record(NamedTuple):
 
 def element_of(view: memoryview) -> _dtype.Dtype | Record:
     """Raises BufferError for what no kernel can read."""
+    return _element_of(view.format, view.itemsize)
+
+
+@functools.lru_cache
+def _element_of(text: str, itemsize: int) -> _dtype.Dtype | Record:
     codes, is_big_endian = [], False
-    for token in _TOKENS.findall(_NAMES.sub("", view.format)):
+    for token in _TOKENS.findall(_NAMES.sub("", text)):
         if token in "@=<>!^":
             is_big_endian = token in ">!"
         elif token == "O":
@@ -37,13 +43,13 @@ def element_of(view: memoryview) -> _dtype.Dtype | Record:
         families = 0
         for code in codes:
             families |= _dtype.family_of_format(code)
-        return Record(view.itemsize, families)
-    if dtype := _dtype.from_format(codes[0], view.itemsize):
+        return Record(itemsize, families)
+    if dtype := _dtype.from_format(codes[0], itemsize):
         return dtype
     # NumPy's void, and the unions and packed structs of ctypes.
     if codes[0] in "xB":
-        return Record(view.itemsize, 0)
-    what = "text" if codes[0] in "spuw" else f"elements of format {view.format!r}"
+        return Record(itemsize, 0)
+    what = "text" if codes[0] in "spuw" else f"elements of format {text!r}"
     raise BufferError(f"the array holds {what}, which no kernel has a type for")
 
 

@@ -37,6 +37,8 @@ class _Selection(NamedTuple):
 
 def get_item(self: Array, index: Any) -> Any:
     """As in NumPy, one element is a scalar on the host."""
+    if _is_whole_mask(self, index):
+        return _algorithms.select(self, "keep[i]", keep=index)
     view, picks = _select(self, index, is_target=False)
     if picks:
         source, view = view, self._new(view.shape, self._dtype)
@@ -45,6 +47,12 @@ def get_item(self: Array, index: Any) -> Any:
     if view.shape or isinstance(index, str) or any(part is ... for part in parts):
         return view
     return _moves.to_scalar(view)
+
+
+def _is_whole_mask(array: Array, index: Any) -> bool:
+    """The commonest use of a mask needs no offsets."""
+    is_mask = isinstance(index, _array.Array) and index._dtype.kind == "b"
+    return is_mask and index.shape == array.shape != () and array._dtype.kind in "biuf"
 
 
 def set_item(self: Array, index: Any, value: Any) -> None:
@@ -164,8 +172,11 @@ def _offsets(pickers: list[_Picker], is_target: bool) -> Array:
     total.fill(0)
     for picker, index in zip(pickers, indexes, strict=True):
         if picker.values._dtype.kind != "b":
-            for extreme in (index.min(), index.max()):
-                _check_index(int(extreme), picker.axis, picker.lengths[0])
+            extremes = index._new((2,), index._dtype)
+            for place, operation in enumerate(("min", "max")):
+                _algorithms.enqueue_reduce(extremes[place, ...], _moves.packed(index), operation)
+            for extreme in extremes.tolist():
+                _check_index(extreme, picker.axis, picker.lengths[0])
         steps = _layout.row_strides(picker.lengths, 1)
         for numbers in zip(picker.lengths, picker.strides, steps, strict=True):
             length, stride, step = map(np.int64, numbers)

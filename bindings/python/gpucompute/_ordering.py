@@ -39,11 +39,11 @@ def run(
         queue._graph._operands[event] = operands
         return event
 
-    # An image over an array is one more way to use that array.
+    # An image over an array or a buffer is one more way to use that.
     beneath = [each._memory for each in operands if getattr(each, "_memory", None) is not None]
-    for operand in (*operands, *beneath):
-        if isinstance(operand, _array.Array | Kernel):
-            awaited += operand._usage.to_follow(queue._history)
+    memories = _memories_in([*operands, *beneath])
+    for memory in memories:
+        awaited += memory._usage.to_follow(queue._history)
 
     # Buffers and graphs order their own commands, so they pass a user event's hold on.
     holders: list[Gated] = [queue._gated]
@@ -56,16 +56,16 @@ def run(
         ]
         for memory in beneath:
             _unshare(memory, False, awaited)
+        memories = _memories_in([*operands, *beneath])
     if awaited or is_gated:
         queue._history.close_launches()
 
-    memories = [each for each in (*operands, *beneath) if isinstance(each, _array.Array | Kernel)]
     shared: _streams.Streams = set()
     for memory in memories:
         memory._usage.check_mapped()
         awaited += memory._usage.returns()
         shared |= _other_streams(memory)
-    streams = _streams.open_all(shared - {(queue.device, queue._stream)})
+    streams = _streams.open_all(shared - {(queue.device, queue._stream)}) if shared else []
     awaited += [stream.mark() for stream in streams]
     try:
         event = enqueue(awaited, operands)
@@ -82,6 +82,11 @@ def run(
     if shared:
         _make_streams_follow(event, streams)
     return event
+
+
+def _memories_in(operands: list[object]) -> list[Array | Kernel]:
+    kinds = _array.Array, Kernel
+    return [operand for operand in operands if isinstance(operand, kinds)]
 
 
 def _note_use(memories: list[Array | Kernel], use: Use) -> None:

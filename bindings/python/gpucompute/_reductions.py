@@ -125,7 +125,8 @@ def _shape_without(array: Array, axes: list[int], keepdims: bool) -> _layout.Int
 
 
 def _deliver(result: Array, shape: _layout.Ints, out: Array | None) -> Any:
-    result = result.reshape(shape)
+    if result.shape != shape:
+        result = result._part(0, shape, result._dtype)
     if out is None:
         return result if shape else _moves.to_scalar(result)
     _moves.check_out(out, result.device, shape)
@@ -142,7 +143,7 @@ def _as_lines(array: Array, axes: list[int]) -> Array:
         array = array.transpose(others + axes)
     else:
         shape = math.prod(array.shape[: axes[0]]), length, math.prod(array.shape[axes[-1] + 1 :])
-    return _moves.packed(array).reshape(shape)
+    return _moves.packed(array)._part(0, shape, array._dtype)
 
 
 def _accumulator(dtype: Dtype) -> Dtype:
