@@ -70,7 +70,7 @@ def mean(
         result = _dtype.parse(float)
     if result.kind != "f":
         raise TypeError(f"mean is not supported for {result.name}")
-    _sample(self).sum(axis)
+    np.zeros((1,) * self.ndim).mean(axis)
     axes = _parse_axes(self, axis)
     totals = _fold(self, axes, "sum", _accumulator(result))
     totals /= math.prod(self.shape[each] for each in axes)
