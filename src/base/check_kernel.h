@@ -16,6 +16,11 @@
 /* The alignment of CUDA's __shared__ variables, which leaves a gap after each. */
 #define CHECK_LOCAL_SPACING 65536
 
+/* Above any frame, at least this much is the item's own stack, and needs no checks. */
+#define CHECK_STACK_SLACK 16384
+/* What the stack protector puts after a function's arrays. */
+#define CHECK_CANARY 0x8f3a5c1e7b9d2c00UL
+
 #ifndef __cplusplus
 #include "base/binary.h"
 
@@ -86,8 +91,13 @@ struct check_calls {
     void (*release)(void *pointer, const void *from);
 
     void (*misaligned)(const void *address, unsigned long alignment, const void *from);
+    /* The compiler has found an access that is about to be made to be outside its variable. */
+    void (*outside_object)(const void *address, const void *from);
     void (*outside_image)(const struct portable_image *image, const int *at, int writes,
                           const void *from);
+    /* A write that may be to a canary, and that a canary has changed. */
+    void (*near_canary)(const void *from);
+    void (*lost_canary)(const void *from);
     /* Any other bug. `deed` says what the item does, as in "divides by zero". */
     void (*fault)(const char *kind, const char *deed, const void *from);
 };

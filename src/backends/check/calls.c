@@ -240,6 +240,32 @@ ON_FIBERS static void on_misaligned(const void *address, unsigned long alignment
          from);
 }
 
+ON_FIBERS static void on_outside_object(const void *pointer, const void *from)
+{
+    struct run *run = current;
+    uintptr_t address = (uintptr_t)pointer;
+    if (address - run->stack_start < run->stack_size || areas_find(run, address, 1, false))
+        on_fault("out of bounds", "reaches outside a private or other variable, through a pointer",
+                 from);
+    stop((struct finding){FINDING_BAD_ADDRESS, .address = address}, from);
+}
+
+static void on_near_canary(const void *from)
+{
+    current->item->canary_site = sites_find(current, from);
+}
+
+ON_FIBERS static void on_lost_canary(const void *from)
+{
+    struct run *run = current;
+    const struct site *site = &run->sites.items[run->item->canary_site];
+    if (run->item->canary_site) {
+        run->item->caller = site->caller;
+        from = pointer_to(site->address);
+    }
+    on_fault("out of bounds", "writes past the end of a private array", from);
+}
+
 ON_FIBERS static void on_outside_image(const struct portable_image *image, const int *at,
                                        int writes, const void *from)
 {
@@ -267,6 +293,9 @@ const struct check_calls run_calls = {
     .release = on_release,
     .misaligned = on_misaligned,
     .outside_image = on_outside_image,
+    .outside_object = on_outside_object,
+    .near_canary = on_near_canary,
+    .lost_canary = on_lost_canary,
     .fault = on_fault,
 };
 
@@ -298,6 +327,7 @@ ON_FIBERS void calls_resume(struct run *run)
     if (run->item->suspended)
         machine_resume(&run->scheduler, run->item->suspended);
     else
-        machine_start(&run->scheduler, pointer_to(run->stack_start + run->stack_size), run_item,
+        machine_start(&run->scheduler,
+                      pointer_to(run->stack_start + run->stack_size - CHECK_STACK_SLACK), run_item,
                       run);
 }

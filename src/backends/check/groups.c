@@ -31,6 +31,7 @@ static bool give_turn(struct run *run, uint32_t index)
         item->stack = run->free_stacks[--run->free_stack_count];
         item->path = (struct host_path){0};
         item->has_waited = false;
+        item->canary_site = 0;
     }
     memcpy(run->work.local_id, item->id, sizeof item->id);
     run->work.path = item->path;

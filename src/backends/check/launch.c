@@ -92,7 +92,8 @@ static bool make_items(struct run *run)
     size_t frames = run->launch->kernel->code.stack_size;
     run->stack_reserve = frames + CHECKER_STACK;
     run->stack_size =
-        align_up(run->stack_reserve + frames + host_spare_stack(), 4096) + 5 * (size_t)64;
+        align_up(run->stack_reserve + frames + host_spare_stack() + CHECK_STACK_SLACK, 4096) +
+        5 * (size_t)64;
     void *stacks = mmap(NULL, run->stack_size * run->item_count, PROT_READ | PROT_WRITE,
                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
     run->stacks = stacks == MAP_FAILED ? NULL : stacks;

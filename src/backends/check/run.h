@@ -195,6 +195,7 @@ struct item {
     uint32_t deeper;       /* how many calls are inside that one and have no site */
     uint32_t waits_at;     /* a site */
     uint32_t place, flags; /* of its barrier */
+    uint32_t canary_site;  /* of its latest write that may have been to one */
     bool has_waited;       /* since the last barrier */
     uint64_t awaited, value;
     struct standing standing;

@@ -21,6 +21,9 @@ bool __gpc_check_end_atomic(void *at, unsigned size, unsigned long long *seen,
  * kernel's entry has all calls inlined. */
 #define __GPC_CHECK_FLAT __attribute__((flatten))
 
+/* For a function that touches only the library's own memory, and is called often. */
+#define __GPC_UNCHECKED static __attribute__((noinline, no_sanitize("thread", "alignment")))
+
 /* Stands for the preludes' thread-local pointer, each use of which would be a checked access. */
 struct __gpc_check_work_pointer {
     __attribute__((always_inline)) host_work *operator->() const { return __gpc_check_work(); }

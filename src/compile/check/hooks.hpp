@@ -13,6 +13,21 @@ int snprintf(char *, unsigned long, const char *, ...);
 using size_t = unsigned long;
 using word = unsigned long long;
 
+static inline __attribute__((always_inline)) bool is_own_stack(const void *at, size_t size)
+{
+    char here;
+    return (size_t)at - (size_t)&here < CHECK_STACK_SLACK / 2 && size <= CHECK_STACK_SLACK / 2;
+}
+
+static inline __attribute__((always_inline)) void access(const void *at, size_t size, check_access kind,
+                                                         const void *from)
+{
+    if (!is_own_stack(at, size))
+        calls.access(at, size, kind, from);
+    else if (kind == CHECK_WRITE && *(const word *)((size_t)at & -sizeof(word)) == CHECK_CANARY)
+        calls.near_canary(from);
+}
+
 extern "C" {
 
 /* ThreadSanitizer's plain accesses */
@@ -20,14 +35,14 @@ extern "C" {
 void __tsan_init() {}
 void __tsan_func_entry(void *from) { calls.enter(from); }
 void __tsan_func_exit() { calls.leave(); }
-void __tsan_read_range(void *at, size_t size) { calls.access(at, size, CHECK_READ, FROM); }
-void __tsan_write_range(void *at, size_t size) { calls.access(at, size, CHECK_WRITE, FROM); }
-void __tsan_vptr_read(void *at) { calls.access(at, sizeof at, CHECK_READ, FROM); }
-void __tsan_vptr_update(void *at, void *) { calls.access(at, sizeof at, CHECK_WRITE, FROM); }
+void __tsan_read_range(void *at, size_t size) { access(at, size, CHECK_READ, FROM); }
+void __tsan_write_range(void *at, size_t size) { access(at, size, CHECK_WRITE, FROM); }
+void __tsan_vptr_read(void *at) { access(at, sizeof at, CHECK_READ, FROM); }
+void __tsan_vptr_update(void *at, void *) { access(at, sizeof at, CHECK_WRITE, FROM); }
 
 #define ACCESS(name, size, kind)                                                                   \
-    void __tsan_##name##size(void *at) { calls.access(at, size, kind, FROM); }                     \
-    void __tsan_unaligned_##name##size(void *at) { calls.access(at, size, kind, FROM); }
+    void __tsan_##name##size(void *at) { access(at, size, kind, FROM); }                     \
+    void __tsan_unaligned_##name##size(void *at) { access(at, size, kind, FROM); }
 #define ACCESSES(size)                                                                             \
     ACCESS(read, size, CHECK_READ) ACCESS(volatile_read, size, CHECK_VOLATILE_READ)                \
     ACCESS(write, size, CHECK_WRITE) ACCESS(volatile_write, size, CHECK_VOLATILE_WRITE)
@@ -56,7 +71,7 @@ static void atomic(void *at, size_t size, check_access kind, int order, const vo
         calls.misaligned(at, size, from);
     if (kind >= CHECK_ATOMIC_STORE && order >= __ATOMIC_RELEASE)
         fence(__ATOMIC_RELEASE, CHECK_FENCE_SPANS_DEVICE);
-    calls.access(at, size, kind, from);
+    access(at, size, kind, from);
 }
 
 #define UPDATE(bits, T, name, builtin, kind)                                                       \
@@ -105,9 +120,13 @@ struct ubsan_site {
     };
 };
 
+/* It is called for two of the checks. */
 void __ubsan_handle_type_mismatch_v1(ubsan_site *site, void *at)
 {
-    calls.misaligned(at, 1ul << site->alignment_logarithm, FROM);
+    size_t alignment = 1ul << site->alignment_logarithm;
+    if ((size_t)at % alignment)
+        calls.misaligned(at, alignment, FROM);
+    calls.outside_object(at, FROM);
 }
 
 void __ubsan_handle_out_of_bounds(ubsan_site *site, size_t index)
@@ -124,18 +143,16 @@ void __ubsan_handle_divrem_overflow()
     calls.fault("division by zero", "divides an integer by zero", FROM);
 }
 
-void __stack_chk_fail()
-{
-    calls.fault("out of bounds", "has written past the end of a private array of this function", FROM);
-}
+word __stack_chk_guard = CHECK_CANARY;
+void __stack_chk_fail() { calls.lost_canary(FROM); }
 
 /* The C library */
 
 static void *move(void *to, const void *from, size_t size, const void *caller)
 {
     if (size) {
-        calls.access(from, size, CHECK_READ, caller);
-        calls.access(to, size, CHECK_WRITE, caller);
+        access(from, size, CHECK_READ, caller);
+        access(to, size, CHECK_WRITE, caller);
     }
     typedef word __attribute__((aligned(1), may_alias)) loose_word;
     size_t done = 0;
@@ -154,7 +171,7 @@ static void *move(void *to, const void *from, size_t size, const void *caller)
 static void *fill(void *to, int byte, size_t size, const void *caller)
 {
     if (size)
-        calls.access(to, size, CHECK_WRITE, caller);
+        access(to, size, CHECK_WRITE, caller);
     while (size--)
         ((char *)to)[size] = char(byte);
     return to;
@@ -171,8 +188,8 @@ BOTH(memset, (void *to, int byte, size_t size), fill(to, byte, size, FROM))
 int memcmp(const unsigned char *a, const unsigned char *b, size_t size)
 {
     for (size_t i = 0; i < size; i++) {
-        calls.access(a + i, 1, CHECK_READ, FROM);
-        calls.access(b + i, 1, CHECK_READ, FROM);
+        access(a + i, 1, CHECK_READ, FROM);
+        access(b + i, 1, CHECK_READ, FROM);
         if (a[i] != b[i])
             return a[i] - b[i];
     }
@@ -183,7 +200,7 @@ void *malloc(size_t size) { return calls.allocate(size); }
 void free(void *pointer) { calls.release(pointer, FROM); }
 
 /* The linker sends calls of each of these here. */
-#define STORE(at, value) (calls.access(at, sizeof *at, CHECK_WRITE, FROM), *at = value)
+#define STORE(at, value) (access(at, sizeof *at, CHECK_WRITE, FROM), *at = value)
 #define WITH_POINTER(name, T, Second)                                                              \
     __attribute__((visibility("default"))) T __real_##name(T, Second *);                           \
     T __wrap_##name(T x, Second *at)                                                               \

@@ -89,7 +89,7 @@ CASE(private_pointer)
 {
     int own[4], *volatile next = own;
     for (int i = 0; i < 4 + 6 * bug; i++)
-        next[i] = i;
+        next[i] = i; /* @private_pointer */
     a[ID] = own[ID % 4];
 }
 

@@ -25,7 +25,12 @@ struct __item {
 };
 #define __CL_LAUNCH const __item &__launch
 
-__CL_FUNCTION __item __fiber_item(const ::host_work *work)
+#ifdef __GPC_CHECK
+__GPC_UNCHECKED
+#else
+__CL_FUNCTION
+#endif
+__item __fiber_item(const ::host_work *work)
 {
     __item item = {work->launch, (const ulong *)work->group_count};
     __CL_UNROLL
