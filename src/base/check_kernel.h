@@ -66,14 +66,17 @@ struct host_work;
 struct portable_image;
 
 struct check_calls {
-    struct host_work *(*work)(void);
     /* Comes before the access. */
     void (*access)(const void *address, unsigned long size, enum check_access kind,
                    const void *from);
     /* Go round each function that was not inlined. */
     void (*enter)(const void *from);
     void (*leave)(void);
+    /* Say that a write may be to a canary, and that one has changed. */
+    void (*near_canary)(const void *from);
+    void (*lost_canary)(const void *from);
 
+    struct host_work *(*work)(void);
     void (*fence)(unsigned int flags);
     /* Gives the item's next barrier OpenCL C's fence flags, and a number for its place in the
      * source. Otherwise it has all of the flags. */
@@ -91,13 +94,12 @@ struct check_calls {
     void (*release)(void *pointer, const void *from);
 
     void (*misaligned)(const void *address, unsigned long alignment, const void *from);
-    /* The compiler has found an access that is about to be made to be outside its variable. */
+    /* The compiler has found an index outside its array, or that the next access is outside its
+     * variable. It does not call the second for a negative index. */
+    void (*outside_array)(const char *deed, int is_negative, const void *from);
     void (*outside_object)(const void *address, const void *from);
     void (*outside_image)(const struct portable_image *image, const int *at, int writes,
                           const void *from);
-    /* A write that may be to a canary, and that a canary has changed. */
-    void (*near_canary)(const void *from);
-    void (*lost_canary)(const void *from);
     /* Any other bug. `deed` says what the item does, as in "divides by zero". */
     void (*fault)(const char *kind, const char *deed, const void *from);
 };

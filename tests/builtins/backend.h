@@ -11,7 +11,8 @@
  * and the tests step round the places where PoCL 3.1 departs from the specification. */
 static inline bool uses_the_prelude(void)
 {
-    return test_backend_is("cuda") || test_backend_is("hip") || test_backend_is("host");
+    return test_backend_is("cuda") || test_backend_is("hip") || test_backend_is("host") ||
+           test_backend_is("check");
 }
 
 /* Its NaNs do not saturate to 0, its printf garbles vectors, and so on. */

@@ -33,6 +33,7 @@ static const struct bug bugs[] = {
     {BOTH, "local_dynamic", {OUTSIDE, "offset 256 ", "local memory of 256 bytes"}},
     {CL, "private_array", {OUTSIDE, "work-item 3 ", "offset 16 of the private variable \"own\""}},
     {CU, "private_array", {OUTSIDE, "work-item 3 ", "index 4 "}},
+    {CU, "private_negative", {OUTSIDE, "index -1 "}},
     {BOTH, "private_pointer", {OUTSIDE, "private"}},
     {CL, "constant_array", {OUTSIDE, "offset 16 of the constant \"table\""}},
     {CU, "constant_array", {OUTSIDE, "index 4 "}},
@@ -85,6 +86,7 @@ static const struct bug bugs[] = {
     {CL | SLOW, "endless", {"endless wait", "work-item 64 "}},
 
     {CU, "divide", {"division by zero"}},
+    {CU, "divide_lowest", {"division overflow"}},
     {CU, "assertion", {"work-item 69 ", "is false"}},
     {CU, "recursion", {"stack overflow"}},
     {CU, "much_local", {"65536 bytes, and the limit is 49152"}},

@@ -30,3 +30,21 @@ foreach name, kernels : {
     timeout: 300,
   )
 endforeach
+
+# The part of the conformance suite that has the most kinds of kernel and of memory for its time.
+# With a sanitizer, the programs above have to do.
+if get_option('b_sanitize') == 'none'
+  foreach entry : conformance_programs
+    if entry['suite'] in ['graphs', 'memory'] or entry['name'] in [
+      'builtins-atomics',
+      'builtins-groups',
+      'core-arguments',
+      'core-launches',
+      'language-cases',
+      'modules-alignment',
+      'modules-cuda-kernels',
+    ]
+      test(entry['name'] + ' on check', entry['program'], env: on_check, suite: 'check', timeout: 300)
+    endif
+  endforeach
+endif

@@ -259,6 +259,8 @@ static int fault_in_a_burst(void)
 
 static void a_fault_loses_the_device_and_release_still_works(void **state)
 {
+    if (test_backend_is("check"))
+        test_skip("the checking device fails only the command");
     if (fixture.info.type != GPC_DEVICE_GPU || test_backend_is("level_zero"))
         test_skip("a faulting kernel on this device would end the process");
     assert_child_prints("fault", "released\n");

@@ -160,6 +160,8 @@ static gpc_status fail_then_recover(void *unused)
 
 static void the_waiter_gets_the_message_of_a_failing_task(void **state)
 {
+    if (test_backend_is("check"))
+        test_skip("the checking device runs commands on workers, and not on streams");
     static struct closure closure = {.result = GPC_ERROR_IO}, native = {.result = GPC_ERROR_LIMIT};
     assert_ok(enqueue_closure(fixture.queue, &closure, false, NULL));
     assert_error(GPC_ERROR_IO, "100% of the disk is full", gpc_queue_finish(fixture.queue));

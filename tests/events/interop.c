@@ -6,6 +6,8 @@
 
 static void two_queues_on_one_stream_keep_one_order(void **state)
 {
+    if (test_backend_is("check"))
+        test_skip("the checking device runs commands on workers, and not on streams");
     uint32_t *word = words_on(fixture.device, 1);
     void *stream;
     assert_ok(gpc_queue_get_native(fixture.queue, &stream));
@@ -26,6 +28,8 @@ static void two_queues_on_one_stream_keep_one_order(void **state)
 
 static void a_wrapped_event_orders_work(void **state)
 {
+    if (test_backend_is("check"))
+        test_skip("the checking device runs commands on workers, and not on streams");
     uint32_t *word = words_on(fixture.device, 1);
     gpc_event **slow = test_event(), *wrapped;
     assert_ok(enqueue_stir(test_queue(fixture.device, 0), word, word, 10 * SLOW, NULL, slow));
@@ -120,6 +124,8 @@ static gpc_status note_stream(void *stream, void *user)
 
 static void native_work_waits_for_held_work_and_can_fail(void **state)
 {
+    if (test_backend_is("check"))
+        test_skip("the checking device runs commands on workers, and not on streams");
     void *stream;
     assert_ok(gpc_queue_get_native(fixture.queue, &stream));
     struct native_call first = {NULL, GPC_OK}, second = {NULL, GPC_ERROR_DRIVER};

@@ -77,7 +77,8 @@ static void a_callback_can_enqueue_release_and_wait(void **state)
 {
     struct follow_up next = {test_semaphore(), work_kernel(fixture.device, "add"),
                              words_on(fixture.device, 1), NULL, GPC_PENDING};
-    assert_ok(gpc_buffer_create(fixture.context, &GPC_BUFFER_DESC(.size = 64), &next.buffer));
+    assert_ok(gpc_buffer_create(fixture.context,
+                                &GPC_BUFFER_DESC(.size = 64, .data = (char[64]){0}), &next.buffer));
     assert_ok(gpc_enqueue_launch(fixture.queue, next.kernel, GPC_RANGE(16),
                                  GPC_ARGS(next.buffer, 1U), NULL, NULL));
     gpc_event *done;

@@ -24,6 +24,8 @@ static gpc_status note_stream(void *stream, void *place)
 
 static void a_chain_keeps_its_stream_and_independent_commands_share_four(void **state)
 {
+    if (test_backend_is("check"))
+        test_skip("the checking device runs commands on workers, and not on streams");
     enum {
         STREAMS = 4,
         CHAINS = 3 * STREAMS

@@ -11,6 +11,8 @@ static void keep_busy(gpc_queue *queue, uint32_t *word)
 
 static void they_are_with_the_driver_at_once(void **state)
 {
+    if (test_backend_is("check"))
+        test_skip("the checking device runs commands on workers, and not on streams");
     REQUIRE(GPC_CAN_HOST_MEMORY);
     uint32_t *words = words_on(fixture.device, 2), *host = test_host(2 * sizeof *host);
     gpc_event **up = test_event(), **down = test_event();

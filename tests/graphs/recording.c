@@ -99,6 +99,8 @@ static gpc_status begin_recording(void *stream, void *user)
 
 static void a_recording_that_begins_during_an_enqueue_takes_no_part_of_it(void **state)
 {
+    if (test_backend_is("check"))
+        test_skip("the checking device runs commands on workers, and not on streams");
     uint32_t *word = words_on(fixture.device, 1);
     struct intruder intruder = {.queue = test_queue(fixture.device, GPC_QUEUE_OUT_OF_ORDER)};
     assert_ok(gpc_graph_create(fixture.context, &intruder.graph));

@@ -170,6 +170,8 @@ static gpc_status refuse_once(void *stream, void *calls)
 
 static void a_replay_follows_one_that_stopped_part_of_the_way(void **state)
 {
+    if (test_backend_is("check"))
+        test_skip("the checking device runs commands on workers, and not on streams");
     gpc_queue *queue = test_queue(fixture.device, GPC_QUEUE_OUT_OF_ORDER);
     sem_t *go = test_semaphore();
     atomic_int calls = 0;

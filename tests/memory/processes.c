@@ -154,6 +154,8 @@ static struct test_child run_with(const char *name, const char *setting)
 
 static void debugging_reports_stray_writes_and_leaks(void **state)
 {
+    if (test_backend_is("check"))
+        test_skip("the checking device stops a stray write before it is made");
     const char *report = run_with("mistakes", "GPUCOMPUTE_DEBUG=1").errors;
     assert_contains(report, "of 1000 bytes was written past its end, at offsets 1000 to 1000");
     assert_contains(report, "of 1000 bytes was written before its start, at offsets -3 to -3");
@@ -171,6 +173,8 @@ static void debugging_is_silent_about_a_correct_program(void **state)
 
 static void pooling_can_be_turned_off(void **state)
 {
+    if (test_backend_is("check"))
+        test_skip("the checking device never pools");
     assert_contains(run_with("pool", "GPUCOMPUTE_POOL= Off ").output,
                     "pooling 0, reserved 1000, made 2");
     assert_contains(run_with("pool", "GPUCOMPUTE_POOL=").output,

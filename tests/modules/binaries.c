@@ -89,7 +89,7 @@ static void refuses_another_vendors_code(void **state)
                  try_module(&GPC_MODULE_DESC(.code = ptx)));
     assert_status(GPC_ERROR_INVALID_BINARY,
                   try_module(&GPC_MODULE_DESC(.code = "no\0such format", .size = 14)));
-    if (!test_backend_is("opencl") && !test_backend_is("host")) {
+    if (!test_backend_is("opencl") && !test_backend_is("host") && !test_backend_is("check")) {
         gpc_bundle_info bundle = make_bundle(&GPC_MODULE_DESC(.code = answer), "opencl");
         assert_error(GPC_ERROR_INVALID_BINARY, "source for OpenCL drivers",
                      try_module(&GPC_MODULE_DESC(.code = bundle.data, .size = bundle.size)));

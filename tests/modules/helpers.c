@@ -130,5 +130,6 @@ const char *own_target(void)
 
 bool takes_cxx(void)
 {
-    return test_backend_is("cuda") || test_backend_is("hip") || test_backend_is("host");
+    return test_backend_is("cuda") || test_backend_is("hip") || test_backend_is("host") ||
+           test_backend_is("check");
 }

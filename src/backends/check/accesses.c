@@ -96,41 +96,45 @@ bool accesses_check(struct run *run, uintptr_t address, size_t size, enum check_
     return deed < DEED_SIGNAL || ordering_release(run, address);
 }
 
+/* Gives the area that `origin` is in, or NULL if there is none or `address` is in it too. A pointer
+ * at the end of one area may also be at the start of the next, and may then move into either. */
+static struct area *find_area_left(struct run *run, uint32_t site, uintptr_t origin,
+                                   uintptr_t address)
+{
+    struct area *left = NULL;
+    range_map_for_each (range, &run->areas, span_at(origin)) {
+        struct area *area = run->sites.items[site].area = area_at(range);
+        if (area_allows(run, area, address, 1, false))
+            return NULL;
+        if (!left || area_allows(run, area, origin, 1, false))
+            left = area;
+    }
+    return left;
+}
+
 /* Only a move into other valid memory is a finding by itself. Any other access that is out of
  * bounds will be found when it is made, and this leaves a note of where its pointer came from. */
 bool accesses_check_move(struct run *run, uintptr_t origin, uintptr_t address, bool is_accessed,
                          const void *from)
 {
     uint32_t site = sites_find(run, from);
-    struct area *home = run->sites.items[site].area;
+    const struct area *home = run->sites.items[site].area;
     if (home && area_allows(run, home, origin, 1, false) &&
         area_allows(run, home, address, 1, false))
         return true;
-    if (!range_map_find(&run->areas, span_at(origin)) &&
-        origin - run->module->base < run->module->size)
+    bool is_in_module = origin - run->module->base < run->module->size;
+    if (is_in_module)
         areas_find(run, origin, 1, false);
-
-    home = NULL;
-    /* A pointer at the end of one area may also be at the start of the next. */
-    range_map_for_each (range, &run->areas, span_at(origin)) {
-        struct area *area = area_at(range);
-        if (!home || area_allows(run, area, origin, 1, false))
-            home = run->sites.items[site].area = area;
-        if (area_allows(run, area, address, 1, false))
-            return true;
-    }
-    if (!home)
+    if (!(home = find_area_left(run, site, origin, address)))
         return true;
     run->strayed_to = address;
     run->strayed_from = home;
-    const struct range *reached = range_map_find(&run->areas, span_at(address));
-    bool is_elsewhere = reached && area_at(reached)->shadow != home->shadow;
-    bool is_in_module = origin - run->module->base < run->module->size;
-    bool is_in_neighbour = false;
-    range_map_for_each (range, &run->areas, span_at(address))
-        is_in_neighbour |= area_allows(run, area_at(range), address, 1, false);
-    if (is_accessed ? !is_in_module && !is_in_neighbour : !is_elsewhere || is_in_module)
+
+    /* A pointer that is not used yet may rest anywhere near its own memory. */
+    const struct area *reached = areas_find_known(run, address, 1, false);
+    if (is_accessed ? !reached && !is_in_module
+                    : !reached || reached->shadow == home->shadow || is_in_module)
         return true;
-    return run_find(run, (struct finding){FINDING_BAD_ADDRESS, record_now(run, site, DEED_READ), 0,
-                                          address, 0, home});
+    record access = record_now(run, site, DEED_READ);
+    return run_find(run, (struct finding){FINDING_BAD_ADDRESS, access, 0, address, 0, home});
 }

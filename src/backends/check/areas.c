@@ -5,6 +5,7 @@
 #include "backends/check/run.h"
 
 #include <dlfcn.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -108,9 +109,27 @@ struct area *areas_find_variable(struct run *run, const struct check_variable *v
                         wanted);
 }
 
-/* CUDA's __shared__ variables. Only running the kernel shows which of the module's it uses. */
-static void add_thread_local(struct run *run, uintptr_t address)
+struct area *areas_find_known(const struct run *run, uintptr_t address, size_t size, bool writes)
 {
+    range_map_for_each (range, &run->areas, span_at(address))
+        if (area_allows(run, area_at(range), address, size, writes))
+            return area_at(range);
+    return NULL;
+}
+
+static bool has_variable_at(const struct run *run, const char *start)
+{
+    for (size_t i = 0; i < run->variables.count; i++)
+        if (run->variables.items[i]->shadow->region->start == start)
+            return true;
+    return false;
+}
+
+/* CUDA's __shared__ variables. Only running the kernel shows which of the module's it uses.
+ * Gives whether the address is in or near one. */
+static bool add_thread_local(struct run *run, uintptr_t address)
+{
+    bool is_near = false;
     char *block = NULL;
     dlinfo(run->module->library, RTLD_DI_TLS_DATA, (void *)&block);
     for (size_t i = 0; block && i < run->module->locals.count; i++) {
@@ -120,8 +139,10 @@ static void add_thread_local(struct run *run, uintptr_t address)
         if (!(run->signature->flags & SIGNATURE_PORTABLE))
             around = (struct span){around.start - CHECK_LOCAL_SPACING / 8,
                                    max_u64(around.end, around.start + CHECK_LOCAL_SPACING * 7 / 8)};
-        if (!span_covers(around, span_at(address)) ||
-            range_map_find(&run->areas, span_at((uintptr_t)start)))
+        if (!span_covers(around, span_at(address)))
+            continue;
+        is_near = true;
+        if (has_variable_at(run, start))
             continue;
         struct region *region = region_wrap(REGION_LOCAL, start,
                                             local->is_dynamic ? run->work.local_size : local->size);
@@ -132,18 +153,31 @@ static void add_thread_local(struct run *run, uintptr_t address)
         add_variable(run, region, (struct area){.argument = -1});
         run->local_bytes += local->is_dynamic ? 0 : local->size;
     }
+    return is_near;
+}
+
+bool areas_is_local_gap(struct run *run, uintptr_t address)
+{
+    return add_thread_local(run, address) && !areas_find_known(run, address, 1, false);
+}
+
+static bool is_known_whole(const struct run *run, const struct region *region)
+{
+    range_map_for_each (range, &run->areas, span_of(region)) {
+        const struct area *area = area_at(range);
+        if (area->shadow->region == region && !area->is_buffer &&
+            (!area->read_only || region->kind == REGION_CONSTANT))
+            return true;
+    }
+    return false;
 }
 
 static void follow_pointer(struct run *run, uintptr_t pointer)
 {
     if (pointer < LOWEST_ADDRESS || pointer >= HIGHEST_ADDRESS)
         return;
-    range_map_for_each (range, &run->areas, span_at(pointer))
-        if (!area_at(range)->read_only && !area_at(range)->is_buffer &&
-            pointer + 1 < range->span.end)
-            return;
     struct region *region = find_live(run, pointer);
-    if (region && region->kind == REGION_CONSTANT && range_map_find(&run->areas, span_of(region)))
+    if (region && is_known_whole(run, region))
         region_unref(region);
     else if (region)
         add(run, region, (struct area){.argument = -1});
@@ -196,23 +230,19 @@ static void add_of_module(struct run *run, uintptr_t address)
             return;
         }
     }
+    /* The preludes flush this after a printf. */
+    if (address == (uintptr_t)&stdout)
+        add(run, region_wrap(REGION_CONSTANT, (void *)&stdout, sizeof(FILE *)),
+            (struct area){.argument = -1});
     /* String literals have no symbols. */
     if (address - (uintptr_t)module->literals < module->literals_size)
         add(run, region_wrap(REGION_CONSTANT, module->literals, module->literals_size),
             (struct area){.argument = -1});
 }
 
-static struct area *find_known(const struct run *run, uintptr_t address, size_t size, bool writes)
-{
-    range_map_for_each (range, &run->areas, span_at(address))
-        if (area_allows(run, area_at(range), address, size, writes))
-            return area_at(range);
-    return NULL;
-}
-
 struct area *areas_find(struct run *run, uintptr_t address, size_t size, bool writes)
 {
-    struct area *area = find_known(run, address, size, writes);
+    struct area *area = areas_find_known(run, address, size, writes);
     for (int effort = 0; !area && effort < 3; effort++) {
         if (effort == 0) {
             add_thread_local(run, address);
@@ -222,7 +252,7 @@ struct area *areas_find(struct run *run, uintptr_t address, size_t size, bool wr
             /* What was searched before may have been given a pointer since. */
             follow_touched(run, effort == 1 ? run->searched : 0);
         }
-        area = find_known(run, address, size, writes);
+        area = areas_find_known(run, address, size, writes);
     }
     return area;
 }

@@ -240,14 +240,28 @@ ON_FIBERS static void on_misaligned(const void *address, unsigned long alignment
          from);
 }
 
+static void on_outside_array(const char *deed, int is_negative, const void *from)
+{
+    struct run *run = current;
+    if (run->item->doubt.kind == FINDING_TOLD)
+        return;
+    run->told.kind = "out of bounds";
+    snprintf(run->told.deed, sizeof run->told.deed, "%s", deed);
+    run->told.age = run->patience.accesses_left;
+    if (is_negative)
+        run->item->doubt = (struct finding){
+            FINDING_TOLD, .access = record_now(run, sites_find(run, from), DEED_READ)};
+}
+
+/* In the gap after a __shared__ variable, the access itself is about to give a fuller finding. */
 ON_FIBERS static void on_outside_object(const void *pointer, const void *from)
 {
     struct run *run = current;
-    uintptr_t address = (uintptr_t)pointer;
-    if (address - run->stack_start < run->stack_size || areas_find(run, address, 1, false))
-        on_fault("out of bounds", "reaches outside a private or other variable, through a pointer",
-                 from);
-    stop((struct finding){FINDING_BAD_ADDRESS, .address = address}, from);
+    if (areas_is_local_gap(run, (uintptr_t)pointer))
+        return;
+    if (run->told.kind && run->told.age == run->patience.accesses_left)
+        stop((struct finding){.kind = FINDING_TOLD}, from);
+    on_fault("out of bounds", "reaches outside a variable through a pointer into it", from);
 }
 
 static void on_near_canary(const void *from)
@@ -293,6 +307,7 @@ const struct check_calls run_calls = {
     .release = on_release,
     .misaligned = on_misaligned,
     .outside_image = on_outside_image,
+    .outside_array = on_outside_array,
     .outside_object = on_outside_object,
     .near_canary = on_near_canary,
     .lost_canary = on_lost_canary,

@@ -11,21 +11,21 @@
 #include <string.h>
 
 /* A mangled name ends with the variable's own, after its length. That may be followed by an E, or
- * by a number for one of several with the same name. The translator's names start with "_u_". */
+ * by a number for one of several with the same name. The translator puts "_u_" before a name, or a
+ * number in place of the "u". */
 char *module_name_of(const char *symbol)
 {
     const char *name = symbol;
     size_t length = strlen(symbol);
-    for (const char *at = symbol + length; strncmp(symbol, "_Z", 2) == 0 && at-- > symbol;) {
-        char *start;
+    for (const char *at = symbol; strncmp(symbol, "_Z", 2) == 0 && *at && name == symbol; at++) {
+        char *start = NULL;
         size_t said = isdigit((unsigned char)*at) ? strtoul(at, &start, 10) : 0;
-        if (said && said <= strlen(start) && !start[said + strspn(start + said, "E_0123456789")] &&
-            *start != 'E') {
+        if (said && said <= strlen(start) && *start != 'E' &&
+            !start[said + strspn(start + said, "E_0123456789")])
             name = start, length = said;
-            break;
-        }
     }
-    size_t prefix = strncmp(name, "_u_", 3) == 0 ? 3 : 0;
+    size_t mark = *name == '_' ? strspn(name + 1, "u0123456789") : 0;
+    size_t prefix = mark && mark + 2 < length && name[mark + 1] == '_' ? mark + 2 : 0;
     return strndup(name + prefix, length - prefix);
 }
 

@@ -199,7 +199,9 @@ struct item {
     bool has_waited;       /* since the last barrier */
     uint64_t awaited, value;
     struct standing standing;
-    /* A race of a plain read with an atomic. It is let off if a compare-and-swap follows. */
+    /* A finding that waits for the item's next barrier or its end. An index below zero may lead to
+     * a fuller one, and a plain read's race with an atomic is let off if a compare-and-swap
+     * follows. */
     struct finding doubt;
 };
 
@@ -266,6 +268,7 @@ struct run {
     struct {
         const char *kind;
         char deed[300];
+        int32_t age; /* of an index that is only suspect: the patience's `accesses_left` */
     } told;
 };
 
@@ -330,8 +333,11 @@ bool areas_add_argument(struct run *run, uint32_t index, struct bounded_pointer 
 /* Each gives NULL if there is no memory. */
 struct area *areas_add_local(struct run *run, uint32_t argument, size_t size);
 struct area *areas_find_variable(struct run *run, const struct check_variable *variable);
-/* The area that allows the access, or NULL. */
+/* The area that allows the access, or NULL. The first does not search for new ones. */
+struct area *areas_find_known(const struct run *run, uintptr_t address, size_t size, bool writes);
 struct area *areas_find(struct run *run, uintptr_t address, size_t size, bool writes);
+/* Whether the address is close to one of CUDA's __shared__ variables, and in none. */
+bool areas_is_local_gap(struct run *run, uintptr_t address);
 void areas_begin_group(struct run *run);
 void *areas_allocate(struct run *run, size_t size);
 bool areas_release(struct run *run, void *pointer);

@@ -3,7 +3,10 @@
  * kernel's memory, and passes them on to the backend. All are hidden, so a kernel never meets a
  * real sanitizer, even in a program that has one. */
 extern "C" {
-__attribute__((visibility("default"))) check_calls __gpc_check_calls;
+/* The initialisers of the module's variables run as it is loaded, and are not checked. */
+__attribute__((visibility("default"))) check_calls __gpc_check_calls = {
+    [](const void *, unsigned long, check_access, const void *) {}, [](const void *) {}, [] {},
+    [](const void *) {}};
 __attribute__((visibility("default"))) unsigned __gpc_check_width = __GPC_CHECK;
 int snprintf(char *, unsigned long, const char *, ...);
 }
@@ -129,19 +132,33 @@ void __ubsan_handle_type_mismatch_v1(ubsan_site *site, void *at)
     calls.outside_object(at, FROM);
 }
 
+/* An index may run on from one row into the next. GCC next tells whether it passes the end of the
+ * whole variable. One that is a little below zero does no harm yet, and may get a fuller finding. */
 void __ubsan_handle_out_of_bounds(ubsan_site *site, size_t index)
 {
     unsigned unused = 64 - (1u << (site->index_type->info >> 1));
     long value = site->index_type->info & 1 ? long(index << unused) >> unused : long(index);
     char deed[256];
     snprintf(deed, sizeof deed, "uses index %ld of an array of type %s", value, site->type->name);
+#ifndef __clang__
+    if (value > -256)
+        return calls.outside_array(deed, value < 0, FROM);
+#endif
     calls.fault("out of bounds", deed, FROM);
 }
 
-void __ubsan_handle_divrem_overflow()
+void __ubsan_handle_divrem_overflow(ubsan_site *, size_t, size_t divisor)
 {
+    if (divisor)
+        calls.fault("division overflow", "divides the lowest integer by -1", FROM);
     calls.fault("division by zero", "divides an integer by zero", FROM);
 }
+
+/* These come with the check of division, and are no finding. */
+void __ubsan_handle_add_overflow() {}
+void __ubsan_handle_sub_overflow() {}
+void __ubsan_handle_mul_overflow() {}
+void __ubsan_handle_negate_overflow() {}
 
 word __stack_chk_guard = CHECK_CANARY;
 void __stack_chk_fail() { calls.lost_canary(FROM); }
@@ -246,18 +263,21 @@ void __gpc_check_outside_image(const portable_image *image, int x, int y, int z,
     calls.outside_image(image, at, writes, FROM);
 }
 
+#define BY_SIZE(operation, ...)                                                                    \
+    (size == 2   ? operation((unsigned short *)at, __VA_ARGS__)                                    \
+     : size == 4 ? operation((unsigned *)at, __VA_ARGS__)                                          \
+                 : operation((word *)at, __VA_ARGS__))
+
 word __gpc_check_begin_atomic(void *at, unsigned size, check_access kind)
 {
     atomic(at, size, kind, __ATOMIC_RELAXED, FROM);
-    return size == 4 ? __atomic_load_n((unsigned *)at, __ATOMIC_RELAXED)
-                     : __atomic_load_n((word *)at, __ATOMIC_RELAXED);
+    return BY_SIZE(__atomic_load_n, __ATOMIC_RELAXED);
 }
 
 bool __gpc_check_end_atomic(void *at, unsigned size, word *seen, word changed)
 {
     word expected = *seen;
-    *seen = size == 4 ? __sync_val_compare_and_swap((unsigned *)at, expected, changed)
-                      : __sync_val_compare_and_swap((word *)at, expected, changed);
+    *seen = BY_SIZE(__sync_val_compare_and_swap, expected, changed);
     return *seen == expected;
 }
 }

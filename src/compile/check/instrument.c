@@ -18,13 +18,15 @@ static const char both_options[] =
     "-fno-builtin-memmove -fno-builtin-memset -fno-builtin-memcmp -fno-builtin-malloc";
 static const char gcc_options[] =
     "-O1 -g1 --param=tsan-distinguish-volatile=1 -fno-tree-sra -fno-tree-loop-im -fno-tree-sink "
-    "-fno-tree-phiprop -fno-thread-jumps -fno-tree-dominator-opts -fno-tree-vectorize "
+    "-fno-tree-cselim -fno-tree-phiprop -fno-thread-jumps -fno-tree-dominator-opts "
+    "-fno-tree-vectorize "
     "-fno-peel-loops -fno-builtin-sincos -fno-builtin-sincosf -Wno-tsan";
 static const char clang_options[] =
     "-O0 -gline-tables-only -Wno-invalid-command-line-argument -mllvm -tsan-distinguish-volatile "
     "-mllvm -tsan-instrument-read-before-write";
 /* The translator does the like for OpenCL C. */
-static const char cxx_options[] = "-fsanitize=bounds,object-size,integer-divide-by-zero";
+static const char cxx_options[] =
+    "-fsanitize=bounds,object-size,integer-divide-by-zero,signed-integer-overflow";
 static const char link_options[] =
     "-O2 -w -fPIC -fno-strict-aliasing -fno-builtin -fno-exceptions -fno-stack-protector "
     "-foptimize-sibling-calls "

@@ -63,7 +63,8 @@ void fill_kernels_destroy(gpc_context *context)
 static bool prepare(gpc_device *device)
 {
     struct built_kernel *built = built_for(device);
-    if (!built->tried && !device_memory(device)->traits.unified) {
+    /* Items rewrite the pattern while others read it, which is harmless but would be a finding. */
+    if (!built->tried && !device_memory(device)->traits.unified && !device->description.checks) {
         pthread_mutex_lock(&built->lock);
         if (!built->tried && build(device, &built->kernel) != GPC_OK)
             log_line("fills on %s will use copies: %s", device->description.info.name,

@@ -44,6 +44,17 @@ CASE(divide)
     a[ID] = ID / int(1 - bug); /* @divide */
 }
 
+CASE(divide_lowest)
+{
+    a[ID] = int(1u << 31) / int(1 - 2 * bug); /* @divide_lowest */
+}
+
+CASE(private_negative)
+{
+    int own[4] = {1, 2, 3, 4};
+    a[ID] = own[ID % 4 - bug]; /* @private_negative */
+}
+
 CASE(assertion)
 {
     assert(ID != 70 * bug - 1); /* @assertion */

@@ -153,6 +153,9 @@ namespace __gpc {
 /* Replaces `*at` with `change(*at)` atomically, and gives the old value. T has two or four bytes. */
 template <class T, class Change> __GPC_DEVICE T update(T *at, Change change)
 {
+#ifdef __GPC_CHECK
+    return change_atomically(at, CHECK_ATOMIC_COMPARE, change); /* which spares its neighbour */
+#else
     size_t offset = reinterpret_cast<size_t>(at) % 4;
     unsigned *word = reinterpret_cast<unsigned *>(reinterpret_cast<char *>(at) - offset);
     unsigned shift = 8 * offset, mask = ~0u >> (32 - 8 * sizeof(T)) << shift;
@@ -166,6 +169,7 @@ template <class T, class Change> __GPC_DEVICE T update(T *at, Change change)
         if (seen == expected)
             return old;
     }
+#endif
 }
 }
 __GPC_DEVICE __GPC_OVERRIDE unsigned short atomicCAS(unsigned short *at, unsigned short expected,

@@ -99,6 +99,14 @@ static const char *qualified(struct parser *parser, const struct token *name, co
     return name->word->symbol->scope == SCOPE_FILE ? cxx_name : FORMAT("user::%s", cxx_name);
 }
 
+/* On the checking device all calls are inlined, but for those between modules. */
+static void copy_for_checks(struct parser *parser, struct expression *value)
+{
+    if (parser->checks && parser->relocatable &&
+        (type_is_class(value->type) || value->type->kind == TYPE_RECORD))
+        value->text = COMPOSE("__copied(%t)", value->text);
+}
+
 static struct expression *call_function(struct parser *parser, const struct token *name,
                                         struct function *callee, const struct arguments *arguments)
 {
@@ -106,12 +114,15 @@ static struct expression *call_function(struct parser *parser, const struct toke
     if (arguments->count != type->parameters.count)
         FAIL(name, "'%s' takes %zu arguments, but is given %zu", name->word->text,
              type->parameters.count, arguments->count);
-    for (size_t i = 0; i < arguments->count; i++)
+    for (size_t i = 0; i < arguments->count; i++) {
         arguments->data[i] = convert_to(parser, arguments->data[i], type->parameters.data[i].type);
+        copy_for_checks(parser, arguments->data[i]);
+    }
     note_call(parser, name, callee);
     struct expression *call = write_call(parser, name, qualified(parser, name, callee->cxx_name),
                                          type->target, write_arguments(parser, true, arguments));
     facts_add_call(parser, call, callee, arguments);
+    copy_for_checks(parser, call);
     return call;
 }
 

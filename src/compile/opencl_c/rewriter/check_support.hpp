@@ -13,6 +13,19 @@ __forceinline__ T *__moved(T *from, long count)
     return to;
 }
 
+/* clang checks the alignment of a struct that is copied only if a reference is bound to it. */
+template <class T> __forceinline__ T &__object_at(T *address)
+{
+    return *address;
+}
+
+/* GCC reports no access for a struct that goes straight between memory and a call. */
+template <class T> __forceinline__ T __copied(const T &object)
+{
+    T copy = object;
+    return copy;
+}
+
 template <class T> __forceinline__ T *&__move_by(T *&pointer, long count)
 {
     return pointer = __moved<false, false>(pointer, count);

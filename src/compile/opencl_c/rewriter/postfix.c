@@ -148,8 +148,9 @@ static struct text write_checked_element(struct parser *parser, const struct exp
     while (token_is(before, "("))
         before--;
     bool is_accessed = pointer->type->target->kind != TYPE_ARRAY && !token_is(before, "&");
-    return COMPOSE("(*__moved<%s, %s>(%t, (%t)))", is_accessed ? "true" : "false",
-                   always ? "true" : "false", pointer->text, index->text);
+    return COMPOSE("%s__moved<%s, %s>(%t, (%t)))", is_accessed ? "__object_at(" : "(*",
+                   is_accessed ? "true" : "false", always ? "true" : "false", pointer->text,
+                   index->text);
 }
 
 static struct expression *parse_subscript(struct parser *parser, struct expression *base)

@@ -98,9 +98,14 @@ static struct expression *dereference(struct parser *parser, const struct token 
     bool is_unaligned = is_unaligned_array(pointer);
     if (as_value(parser, pointer)->type->kind != TYPE_POINTER)
         FAIL(at, "'*' needs a pointer");
-    struct expression *object =
-        expression_new(parser, at, pointer->type->target,
-                       COMPOSE("%t%t", text_at(parser->unit, at, "*"), pointer->text));
+    const struct type *type = pointer->type->target;
+    bool is_checked = parser->checks && !parser->needs_constant && !is_unaligned &&
+                      type_size(type) && (type->kind == TYPE_VECTOR || type->kind == TYPE_RECORD) &&
+                      !token_is(at - 1, "&");
+    struct expression *object = expression_new(
+        parser, at, type,
+        COMPOSE(is_checked ? "%t%t)" : "%t%t",
+                text_at(parser->unit, at, is_checked ? "__object_at(" : "*"), pointer->text));
     object->is_lvalue = true;
     facts_add_object(parser, object, NULL);
     object->is_unaligned = is_unaligned;
