@@ -3,7 +3,6 @@
 #include "context.h"
 
 #include <search.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -95,38 +94,6 @@ static cl_int take_devices(cl_context context, cl_uint count, const cl_device_id
     return CL_SUCCESS;
 }
 
-/* Names the devices, or those that they are parts of, as in "cuda:0,host:0". */
-static char *write_selector(cl_context context)
-{
-    char *selector = calloc(context->device_count, sizeof context->devices[0]->info->backend + 16);
-    char *end = selector;
-    for (cl_uint i = 0; selector && i < context->device_count; i++) {
-        const gpc_device_info *info = context->devices[i]->info;
-        end += sprintf(end, "%s%s:%u", i ? "," : "", info->backend, info->backend_index);
-    }
-    return selector;
-}
-
-static gpc_status find_native(gpc_context *context, cl_device_id device, gpc_device **native)
-{
-    if (device->parent) {
-        gpc_device *whole = NULL, *parts[PART_LIMIT];
-        gpc_status status = find_native(context, device->parent, &whole);
-        if (status == GPC_OK)
-            status = gpc_device_partition(whole, device->part_count, parts);
-        *native = status == GPC_OK ? parts[device->part] : NULL;
-        return status;
-    }
-    for (uint32_t i = 0;; i++) {
-        gpc_device_info info = GPC_DEVICE_INFO();
-        *native = gpc_context_device(context, i);
-        gpc_status status = gpc_device_query(*native, &info);
-        if (status != GPC_OK || (info.backend_index == device->info->backend_index &&
-                                 strcmp(info.backend, device->info->backend) == 0))
-            return status;
-    }
-}
-
 static enum placement choose_placement(cl_context context)
 {
     bool all_on_host = true;
@@ -142,16 +109,9 @@ static enum placement choose_placement(cl_context context)
 
 static cl_int open_devices(cl_context context)
 {
-    char *selector = write_selector(context);
-    if (!selector)
-        return REFUSE_NO_MEMORY(context);
-    gpc_status status =
-        gpc_context_create(&GPC_CONTEXT_DESC(.backend = selector), &context->native);
-    free(selector);
-    for (cl_uint i = 0; status == GPC_OK && i < context->device_count; i++)
-        status = find_native(context->native, context->devices[i], &context->native_devices[i]);
     context->placement = choose_placement(context);
-    return translate(context, status);
+    return translate(context, devices_open(context->device_count, context->devices,
+                                           &context->native, context->native_devices));
 }
 
 /* Makes all but its devices. */

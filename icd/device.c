@@ -1,7 +1,9 @@
 /* Devices, sub-devices and their clock. */
 #include "device.h"
 
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 
 static void destroy_device(void *object)
@@ -13,15 +15,66 @@ static void destroy_device(void *object)
 
 cl_device_id device_create(gpc_device *native)
 {
+    gpc_device_info info = GPC_DEVICE_INFO();
+    if (gpc_device_query(native, &info) != GPC_OK)
+        return NULL;
     cl_device_id device = OBJECT_CREATE(struct _cl_device_id, KIND_DEVICE, destroy_device);
     if (!device)
         return NULL;
-    device->native = native;
-    device->info = malloc(sizeof *device->info);
-    if (device->info)
-        *device->info = GPC_DEVICE_INFO();
-    bool made = device->info && gpc_device_query(native, device->info) == GPC_OK;
-    return object_deliver(device, made ? CL_SUCCESS : CL_OUT_OF_HOST_MEMORY, NULL);
+    device->info = malloc(sizeof info + strlen(info.extensions) + 1);
+    if (!device->info)
+        return object_deliver(device, CL_OUT_OF_HOST_MEMORY, NULL);
+    info.extensions = strcpy((char *)(device->info + 1), info.extensions);
+    /* Programs take this for a size that they can have, and not all the memory is ever free. */
+    info.max_allocation = MIN(info.max_allocation, info.memory_size / 8 * 7);
+    *device->info = info;
+    return device;
+}
+
+/* Names the devices, or those that they are parts of, as in "cuda:0,host:0". */
+static char *write_selector(cl_uint count, const cl_device_id *devices)
+{
+    char *selector = calloc(count, sizeof devices[0]->info->backend + 16);
+    char *end = selector;
+    for (cl_uint i = 0; selector && i < count; i++) {
+        const gpc_device_info *info = devices[i]->info;
+        end += sprintf(end, "%s%s:%u", i ? "," : "", info->backend, info->backend_index);
+    }
+    return selector;
+}
+
+static gpc_status find_native(gpc_context *context, cl_device_id device, gpc_device **native)
+{
+    if (device->parent) {
+        gpc_device *whole = NULL, *parts[PART_LIMIT];
+        gpc_status status = find_native(context, device->parent, &whole);
+        if (status == GPC_OK)
+            status = gpc_device_partition(whole, device->part_count, parts);
+        *native = status == GPC_OK ? parts[device->part] : NULL;
+        return status;
+    }
+    for (uint32_t i = 0;; i++) {
+        gpc_device_info info = GPC_DEVICE_INFO();
+        *native = gpc_context_device(context, i);
+        gpc_status status = gpc_device_query(*native, &info);
+        if (status != GPC_OK || (info.backend_index == device->info->backend_index &&
+                                 strcmp(info.backend, device->info->backend) == 0))
+            return status;
+    }
+}
+
+gpc_status devices_open(cl_uint count, const cl_device_id *devices, gpc_context **context,
+                        gpc_device **natives)
+{
+    *context = NULL;
+    char *selector = write_selector(count, devices);
+    if (!selector)
+        return GPC_ERROR_OUT_OF_HOST_MEMORY;
+    gpc_status status = gpc_context_create(&GPC_CONTEXT_DESC(.backend = selector), context);
+    free(selector);
+    for (cl_uint i = 0; status == GPC_OK && i < count; i++)
+        status = find_native(*context, devices[i], &natives[i]);
+    return status;
 }
 
 cl_device_type device_type(cl_device_id device)
@@ -43,11 +96,9 @@ cl_int clReleaseDevice(cl_device_id device)
     return device->parent ? object_release(device, KIND_DEVICE) : CL_SUCCESS;
 }
 
-static cl_int create_parts(cl_device_id device, cl_uint units, cl_uint count, cl_device_id *parts)
+static cl_int create_parts(cl_device_id device, cl_uint units, cl_uint count,
+                           gpc_device *const *natives, cl_device_id *parts)
 {
-    gpc_device *natives[PART_LIMIT];
-    if (gpc_device_partition(device->native, count, natives) != GPC_OK)
-        return CL_DEVICE_PARTITION_FAILED;
     for (cl_uint i = 0; i < count; i++) {
         parts[i] = device_create(natives[i]);
         if (!parts[i]) {
@@ -61,6 +112,18 @@ static cl_int create_parts(cl_device_id device, cl_uint units, cl_uint count, cl
         parts[i]->requested_units = units;
     }
     return CL_SUCCESS;
+}
+
+static cl_int divide(cl_device_id device, cl_uint units, cl_uint count, cl_device_id *parts)
+{
+    gpc_context *context;
+    gpc_device *whole, *natives[PART_LIMIT];
+    cl_int status = CL_DEVICE_PARTITION_FAILED;
+    if (devices_open(1, &device, &context, &whole) == GPC_OK &&
+        gpc_device_partition(whole, count, natives) == GPC_OK)
+        status = create_parts(device, units, count, natives, parts);
+    gpc_context_release(context);
+    return status;
 }
 
 cl_int clCreateSubDevices(cl_device_id device, const cl_device_partition_property *properties,
@@ -78,7 +141,7 @@ cl_int clCreateSubDevices(cl_device_id device, const cl_device_partition_propert
     if (parts && room < made)
         return CL_INVALID_VALUE;
     if (parts)
-        TRY(create_parts(device, (cl_uint)properties[1], made, parts));
+        TRY(divide(device, (cl_uint)properties[1], made, parts));
     if (count)
         *count = made;
     return CL_SUCCESS;

@@ -14,7 +14,6 @@
 
 struct _cl_device_id {
     struct object object;
-    gpc_device *native; /* in the platform's gpc_context, and never given work */
     gpc_device_info *info;
     /* Of a sub-device. */
     cl_device_id parent; /* referenced */
@@ -38,6 +37,11 @@ cl_int platform_list_devices(cl_device_type type, cl_uint room, cl_device_id *de
 
 /* NULL if there is no memory. */
 cl_device_id device_create(gpc_device *native);
+
+/* Makes a gpc_context that has the devices, and finds each in it. The context is the caller's to
+ * release after a failure too. */
+gpc_status devices_open(cl_uint count, const cl_device_id *devices, gpc_context **context,
+                        gpc_device **natives);
 
 cl_device_type device_type(cl_device_id device);
 

@@ -12,7 +12,6 @@
 static cl_platform_id the_platform;
 
 /* These last as long as the process. */
-static gpc_context *native_context;
 static cl_device_id *all_devices;
 static cl_uint device_count;
 
@@ -36,14 +35,16 @@ cl_int platform_check(cl_platform_id platform)
 /* A loader asks every driver for its platform, so the vendors' drivers are started only now. */
 static void find_devices(void)
 {
-    if (gpc_context_create(NULL, &native_context) != GPC_OK)
+    gpc_context *context;
+    if (gpc_context_create(NULL, &context) != GPC_OK)
         return;
-    uint32_t count = gpc_context_device_count(native_context);
+    uint32_t count = gpc_context_device_count(context);
     all_devices = calloc(count, sizeof(cl_device_id));
     for (uint32_t i = 0; all_devices && i < count; i++) {
-        all_devices[device_count] = device_create(gpc_context_device(native_context, i));
+        all_devices[device_count] = device_create(gpc_context_device(context, i));
         device_count += all_devices[device_count] != NULL;
     }
+    gpc_context_release(context);
 }
 
 cl_int platform_list_devices(cl_device_type type, cl_uint room, cl_device_id *devices,

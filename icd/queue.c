@@ -163,7 +163,10 @@ cl_int clFinish(cl_command_queue queue)
     ENTER();
     TRY(object_check(queue, KIND_QUEUE));
     gpc_status status = wait_for_queue(queue);
-    return status == GPC_ERROR_CANCELLED ? CL_SUCCESS : queue_report_end(queue, status);
+    if (status == GPC_OK || status == GPC_ERROR_CANCELLED)
+        return CL_SUCCESS;
+    report_failure(queue->context, status);
+    return code_of_failure(status);
 }
 
 cl_int queue_report_end(cl_command_queue queue, gpc_status status)
