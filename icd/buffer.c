@@ -68,7 +68,7 @@ static cl_int create_buffer(cl_context context, const cl_mem_properties *propert
         buffer->mirror = buffer->pointer;
     /* Programs get pinned memory this way, and some go on using it after the unmap. */
     if (!buffer->mirror && (flags & CL_MEM_ALLOC_HOST_PTR)) {
-        buffer->mirror = mapping_memory_allocate(context, size);
+        buffer->mirror = mapping_memory_allocate(context, NULL, size);
         if (!buffer->mirror)
             return REFUSE_NO_MEMORY(context);
         buffer->owns_mirror = true;

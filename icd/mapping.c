@@ -18,17 +18,20 @@ struct mapping {
     struct mapping *earlier; /* one with the same address */
 };
 
-void *mapping_memory_allocate(cl_context context, size_t size)
+void *mapping_memory_allocate(cl_context context, cl_command_queue queue, size_t size)
 {
     void *memory = NULL;
-    if (gpc_alloc(context->native_devices[0], GPC_MEMORY_HOST, size, &memory) == GPC_OK)
-        return memory;
-    return posix_memalign(&memory, PAGE_ALIGNMENT, size) == 0 ? memory : NULL;
+    gpc_alloc_desc desc = GPC_ALLOC_DESC(.kind = GPC_MEMORY_HOST, .size = size);
+    gpc_status status = queue ? gpc_enqueue_alloc(queue->native, &desc, &memory, NULL, NULL)
+                              : gpc_alloc_with(context->native_devices[0], &desc, &memory);
+    return status == GPC_OK || posix_memalign(&memory, PAGE_ALIGNMENT, size) == 0 ? memory : NULL;
 }
 
-void mapping_memory_free(cl_context context, void *memory)
+void mapping_memory_free(cl_context context, cl_command_queue queue, void *memory)
 {
-    if (gpc_free(context->native, memory) == GPC_ERROR_INVALID_ARGUMENT)
+    gpc_status status = queue ? gpc_enqueue_free(queue->native, memory, NULL, NULL)
+                              : gpc_free(context->native, memory);
+    if (status == GPC_ERROR_INVALID_ARGUMENT) /* it is not pinned */
         context_after_work(context, ALL_QUEUES, free, memory);
 }
 
@@ -69,10 +72,10 @@ static struct mapping *take(cl_mem mem, const void *pointer)
     return mapping;
 }
 
-static void discard(cl_mem mem, struct mapping *mapping)
+static void discard(cl_command_queue queue, cl_mem mem, struct mapping *mapping)
 {
     if (!mem->mirror)
-        mapping_memory_free(mem->context, (void *)mapping->host.pointer);
+        mapping_memory_free(mem->context, queue, (void *)mapping->host.pointer);
     free(mapping);
 }
 
@@ -80,13 +83,23 @@ void mappings_clear(cl_mem mem)
 {
     /* The root of a tree points to its key. */
     while (mem->mappings)
-        discard(mem, take(mem, (*(struct mapping **)mem->mappings)->host.pointer));
+        discard(NULL, mem, take(mem, (*(struct mapping **)mem->mappings)->host.pointer));
+}
+
+static gpc_status do_nothing(void *user)
+{
+    (void)user;
+    return GPC_OK;
 }
 
 static gpc_status enqueue_transfer(const struct command *command, cl_mem mem,
                                    const struct mapping *mapping, bool to_host)
 {
     cl_map_flags skips = to_host ? CL_MAP_WRITE_INVALIDATE_REGION : CL_MAP_READ;
+    /* The program may read on while the unmap waits for a user event. A held host task keeps the
+     * mapping's memory from being reused, which an empty command would not. */
+    if (!to_host && mapping->flags == skips && !mem->mirror && mem->context->open_holds)
+        return gpc_enqueue_host_task(command->on, do_nothing, NULL, command->after, command->done);
     if (mapping->flags == skips || (mem->mirror && mem->mirror == mem->pointer))
         return command_enqueue_nothing(command);
     if (mem->image)
@@ -113,14 +126,14 @@ static enum host_access access_of(cl_map_flags flags)
 }
 
 /* Finds or allocates the host's side of a mapping. Its pointer is NULL if there is no memory. */
-static gpc_pitched place(cl_mem mem, const struct image_part *part)
+static gpc_pitched place(cl_command_queue queue, cl_mem mem, const struct image_part *part)
 {
     const struct image *image = mem->image;
     const gpc_position *at = &part->origin;
     if (!image)
-        return (gpc_pitched){
-            .pointer = mem->mirror ? mem->mirror + at->x
-                                   : mapping_memory_allocate(mem->context, part->extent.width)};
+        return (gpc_pitched){.pointer = mem->mirror ? mem->mirror + at->x
+                                                    : mapping_memory_allocate(mem->context, queue,
+                                                                              part->extent.width)};
     if (mem->mirror)
         return (gpc_pitched){.pointer = mem->mirror + at->x * image->texel_size +
                                         at->y * image->row_pitch + at->z * image->slice_pitch,
@@ -128,7 +141,8 @@ static gpc_pitched place(cl_mem mem, const struct image_part *part)
                              .slice_pitch = image->slice_pitch};
     gpc_pitched host = {0};
     image_take_pitches(mem, &part->extent, &host);
-    host.pointer = mapping_memory_allocate(mem->context, host.slice_pitch * part->extent.depth);
+    host.pointer =
+        mapping_memory_allocate(mem->context, queue, host.slice_pitch * part->extent.depth);
     return host;
 }
 
@@ -142,9 +156,9 @@ static cl_int map(cl_command_queue queue, cl_mem mem, cl_map_flags flags,
     struct mapping *mapping = malloc(sizeof *mapping);
     if (!mapping)
         return command_abandon(&command, REFUSE_NO_MEMORY(queue->context));
-    struct mapping made = *mapping = (struct mapping){place(mem, part), *part, flags, NULL};
+    struct mapping made = *mapping = (struct mapping){place(queue, mem, part), *part, flags, NULL};
     if (!made.host.pointer || !remember(mem, mapping)) {
-        discard(mem, mapping);
+        discard(NULL, mem, mapping);
         return command_abandon(&command, REFUSE(queue->context, CL_MAP_FAILURE,
                                                 "the host has no memory for the mapping"));
     }
@@ -152,7 +166,7 @@ static cl_int map(cl_command_queue queue, cl_mem mem, cl_map_flags flags,
     if (code == CL_SUCCESS)
         *host = made.host;
     else if ((mapping = take(mem, made.host.pointer)))
-        discard(mem, mapping);
+        discard(NULL, mem, mapping);
     return code;
 }
 
@@ -219,6 +233,6 @@ cl_int clEnqueueUnmapMemObject(cl_command_queue queue, cl_mem mem, void *pointer
                                       "%p is not a mapping of the memory object", pointer));
     cl_int code = command_end(&command, enqueue_transfer(&command, mem, mapping, false));
     if (code == CL_SUCCESS || !remember(mem, mapping))
-        discard(mem, mapping);
+        discard(queue, mem, mapping);
     return code;
 }

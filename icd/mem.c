@@ -14,7 +14,7 @@ static void destroy_mem(void *object)
     if (mem->owns_pointer)
         gpc_free(context->native, mem->pointer);
     if (mem->owns_mirror)
-        mapping_memory_free(context, mem->mirror);
+        mapping_memory_free(context, NULL, mem->mirror);
     if (mem->destructors) {
         cl_mem root = mem;
         while (root->parent)

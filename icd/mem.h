@@ -113,10 +113,11 @@ cl_int command_end_copy(struct command *command, gpc_status status);
 
 /* mapping.c */
 
-/* Memory for mappings, which is pinned if it can be. NULL if there is none. */
-void *mapping_memory_allocate(cl_context context, size_t size);
-/* It is not reused before the commands that are now enqueued have ended. */
-void mapping_memory_free(cl_context context, void *memory);
+/* Memory for mappings, which is pinned if it can be; NULL if there is none. Once it is freed, it is
+ * not reused before the commands that are now enqueued have ended. With a queue, which may be NULL,
+ * a map can have what the unmap before it is still reading. */
+void *mapping_memory_allocate(cl_context context, cl_command_queue queue, size_t size);
+void mapping_memory_free(cl_context context, cl_command_queue queue, void *memory);
 
 /* Forgets the mappings that are still open when an object ends. */
 void mappings_clear(cl_mem mem);

@@ -187,6 +187,23 @@ static void an_open_mapping_refuses_nothing(void **state)
     /* Two mappings are left for the release to end. */
 }
 
+static void a_mapping_lasts_until_its_unmap_runs(void **state)
+{
+    cl_mem buffer = driver_buffer(CL_MEM_COPY_HOST_PTR, SIZE, numbers(0));
+    cl_mem other = driver_buffer(CL_MEM_COPY_HOST_PTR, SIZE, numbers(0));
+    cl_command_queue held = driver_queue(cl.device, 0);
+    cl_event gate = driver_user_event();
+    cl_int *seen = map(buffer, CL_MAP_READ, 0, 8), *written = map(buffer, CL_MAP_WRITE, 8, 8);
+    assert_cl(clEnqueueUnmapMemObject(held, buffer, seen, 1, &gate, NULL));
+    assert_cl(clEnqueueUnmapMemObject(held, buffer, written, 0, NULL, NULL));
+    for (int i = 0; i < 4; i++)
+        map(other, CL_MAP_READ, 100, 8);
+    assert_int_equal(seen[7], 7);
+    written[0] = -1;
+    assert_cl(clSetUserEventStatus(gate, CL_COMPLETE));
+    assert_int_equal(driver_read(held, buffer, 8), -1);
+}
+
 static void a_buffer_is_read_into_its_own_host_memory(void **state)
 {
     for (size_t shift = 0; shift < 2; shift++) {
@@ -248,6 +265,7 @@ int main(int argc, char **argv)
         CL_TEST(rectangles_go_in_across_and_out),
         CL_TEST(mappings_show_and_change_each_kind_of_buffer),
         CL_TEST(an_open_mapping_refuses_nothing),
+        CL_TEST(a_mapping_lasts_until_its_unmap_runs),
         CL_TEST(a_buffer_is_read_into_its_own_host_memory),
         CL_TEST(svm_is_shared_with_kernels_and_buffers),
     };
