@@ -5,6 +5,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* A kernel with more arguments than this has them gathered on the heap. */
 #define FEW_ARGUMENTS 64
@@ -105,13 +106,38 @@ static inline cl_int gather_arguments(cl_command_queue queue, cl_kernel kernel, 
 static inline cl_int submit(cl_command_queue queue, cl_kernel kernel, const gpc_range *range,
                             gpc_arg *args, cl_command_type type, struct events events)
 {
-    TRY(gather_arguments(queue, kernel, args));
     struct command command;
     TRY(command_begin(&command, queue, type, events));
     gpc_kernel *native = kernel->definition->on[queue->device_index].native;
     return command_end(&command, gpc_enqueue_launch(command.on, native, range,
                                                     &(gpc_arg_list){args, kernel->count},
                                                     command.after, command.done));
+}
+
+/* A pointer says nothing of where a sub-buffer ends, or that a buffer is read-only. So the checking
+ * device is given a gpc_buffer around it. That is one launch's own, and so implies no order. */
+static __attribute__((cold)) cl_int submit_checked(cl_command_queue queue, cl_kernel kernel,
+                                                   const gpc_range *range, gpc_arg *args,
+                                                   cl_command_type type, struct events events)
+{
+    gpc_buffer **wrappers = (gpc_buffer **)calloc(kernel->count + 1, sizeof(gpc_buffer *));
+    if (!wrappers)
+        return REFUSE_NO_MEMORY(kernel->context);
+    gpc_device *device = kernel->context->native_devices[queue->device_index];
+    for (cl_uint i = 0; i < kernel->count; i++) {
+        bool is_mem = args[i].kind == GPC_ARG_POINTER && kernel->handles[i].object;
+        cl_mem mem = is_mem ? weak_ref_get(kernel->handles[i]) : NULL;
+        bool is_read_only = mem && mem->flags & CL_MEM_READ_ONLY;
+        if (mem && (mem->parent || is_read_only) &&
+            gpc_buffer_wrap(device, mem->pointer, mem->size, GPC_BORROWED, &wrappers[i]) == GPC_OK)
+            args[i] = (gpc_arg){is_read_only ? GPC_ARG_BUFFER_READ : GPC_ARG_BUFFER,
+                                sizeof(gpc_buffer *), (const void *)&wrappers[i]};
+    }
+    cl_int status = submit(queue, kernel, range, args, type, events);
+    for (cl_uint i = 0; i < kernel->count; i++)
+        gpc_buffer_release(wrappers[i]);
+    free((void *)wrappers);
+    return status;
 }
 
 static cl_int launch(cl_command_queue queue, cl_kernel kernel, const struct nd_range *given,
@@ -136,7 +162,11 @@ static cl_int launch(cl_command_queue queue, cl_kernel kernel, const struct nd_r
     gpc_arg *args = kernel->count <= FEW_ARGUMENTS ? few : calloc(kernel->count, sizeof *args);
     if (!args)
         return REFUSE_NO_MEMORY(context);
-    cl_int status = submit(queue, kernel, &range, args, type, events);
+    cl_int status = gather_arguments(queue, kernel, args);
+    if (status == CL_SUCCESS)
+        status = strcmp(queue->device->info->backend, "check") == 0
+                     ? submit_checked(queue, kernel, &range, args, type, events)
+                     : submit(queue, kernel, &range, args, type, events);
     if (args != few)
         free(args);
     return status;

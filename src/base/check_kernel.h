@@ -78,6 +78,8 @@ struct check_calls {
 
     struct host_work *(*work)(void);
     void (*fence)(unsigned int flags);
+    /* The scope of the item's next atomic is no more than its group. */
+    void (*narrow_atomic)(void);
     /* Gives the item's next barrier OpenCL C's fence flags, and a number for its place in the
      * source. Otherwise it has all of the flags. */
     void (*describe_barrier)(unsigned int flags, unsigned int place);

@@ -63,6 +63,7 @@ static const struct bug bugs[] = {
     {BOTH, "lost_update", {RACE, "another value"}},
     {BOTH, "histogram", {RACE, "\"count\"", "atomically"}},
     {BOTH, "read_of_atomic", {RACE, "atomically"}},
+    {BOTH, "atomic_scope", {RACE, "work-item 64 ", "scope"}},
     {BOTH, "compare_loop", {RACE}},
     {BOTH, "last_group", {RACE, "no fence"}},
     {BOTH, "fence_scope", {RACE, "no fence"}},

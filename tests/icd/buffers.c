@@ -256,6 +256,30 @@ static void svm_is_shared_with_kernels_and_buffers(void **state)
     assert_contains(driver_message(), "is not an SVM allocation");
 }
 
+static cl_int status_of_store(cl_mem mem, cl_int index)
+{
+    cl_kernel kernel =
+        driver_kernel("kernel void store(global int *p, int i) { p[i] = 1; }", "store");
+    cl_event *done = driver_event();
+    assert_cl(clSetKernelArg(kernel, 0, sizeof(cl_mem), (void *)&mem));
+    assert_cl(clSetKernelArg(kernel, 1, sizeof index, &index));
+    assert_cl(clEnqueueTask(driver_queue(cl.device, 0), kernel, 0, NULL, done));
+    clWaitForEvents(1, done);
+    return driver_status(*done);
+}
+
+static void the_checking_device_knows_sub_buffers_and_access(void **state)
+{
+    if (!test_backend_is("check"))
+        test_skip("only the checking device finds such stores");
+    cl_mem part =
+        driver_keep(clCreateSubBuffer(driver_buffer(0, 1024, NULL), 0, CL_BUFFER_CREATE_TYPE_REGION,
+                                      &(cl_buffer_region){128, 64}, NULL));
+    assert_int_equal(status_of_store(part, 15), CL_COMPLETE);
+    assert_true(status_of_store(part, 16) < 0);
+    assert_true(status_of_store(driver_buffer(CL_MEM_READ_ONLY, 64, NULL), 0) < 0);
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -268,6 +292,7 @@ int main(int argc, char **argv)
         CL_TEST(a_mapping_lasts_until_its_unmap_runs),
         CL_TEST(a_buffer_is_read_into_its_own_host_memory),
         CL_TEST(svm_is_shared_with_kernels_and_buffers),
+        CL_TEST(the_checking_device_knows_sub_buffers_and_access),
     };
     return RUN_TESTS(tests, argc, argv);
 }

@@ -78,8 +78,10 @@ bool accesses_check(struct run *run, uintptr_t address, size_t size, enum check_
 
     enum deed deed = deed_for(run, area, kind);
     record access = record_now(run, site, deed);
-    if (!races_check(run, area, address, size, access, kind == CHECK_ATOMIC_COMPARE))
+    if (!races_check(run, area, address, size, access, kind))
         return false;
+    if (kind >= CHECK_RELAXED_LOAD)
+        run->item->is_atomic_narrow = false;
 
     struct region *region = area->shadow->region;
     size_t offset = address - (uintptr_t)region->start;

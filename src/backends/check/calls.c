@@ -137,6 +137,11 @@ static void on_fence(unsigned flags)
     ordering_fence(current, flags);
 }
 
+static void on_narrow_atomic(void)
+{
+    current->item->is_atomic_narrow = true;
+}
+
 static void on_describe_barrier(unsigned flags, unsigned place)
 {
     current->item->flags = flags;
@@ -298,6 +303,7 @@ const struct check_calls run_calls = {
     .enter = on_enter,
     .leave = on_leave,
     .fence = on_fence,
+    .narrow_atomic = on_narrow_atomic,
     .describe_barrier = on_describe_barrier,
     .meet = on_meet,
     .variable = on_variable,

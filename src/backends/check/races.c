@@ -119,6 +119,15 @@ static void forgive_read(struct run *run, const struct visit *visit)
     }
 }
 
+/* To other groups, an atomic whose scope is its own group is not one. */
+static COLD bool check_scope(struct run *run, struct visit *visit)
+{
+    record latest = visit->race.other = load(visit, 0);
+    return !is_among(latest, BIT(ATOMIC)) || tick_of(latest) >= run->ordering.group_tick ||
+           ordering_precedes(run, latest, visit->is_local, visit->race.address) ||
+           run_find(run, visit->race);
+}
+
 /* `rival` is a write wherever there is one to race with. */
 static COLD bool judge_write(struct run *run, struct visit *visit, record rival)
 {
@@ -183,7 +192,7 @@ static COLD bool refine(struct run *run, struct shadow *shadow, struct chunk *ch
 }
 
 bool races_check(struct run *run, const struct area *area, uintptr_t address, size_t size,
-                 record access, bool compares)
+                 record access, enum check_access kind)
 {
     struct shadow *shadow = area->shadow;
     size_t first_chunk = (uintptr_t)shadow->region->start >> CHUNK_SHIFT;
@@ -199,8 +208,10 @@ bool races_check(struct run *run, const struct area *area, uintptr_t address, si
                               address % CHUNK_SIZE >> chunk->cell_shift,
                               is_local,
                               {FINDING_RACE, access, 0, address, cell_size, area}};
-        if (UNLIKELY(compares))
+        if (kind == CHECK_ATOMIC_COMPARE)
             forgive_read(run, &visit);
+        if (kind >= CHECK_ATOMIC_STORE && run->item->is_atomic_narrow && !check_scope(run, &visit))
+            return false;
         if (!(deed_of(access) <= DEED_POLL ? visit_to_read(run, &visit)
                                            : visit_to_write(run, &visit)))
             return false;

@@ -254,7 +254,9 @@ static gpc_status report_race(struct run *run, const struct finding *race)
 {
     uint64_t earlier = tick_of(race->other);
     const char *why = "with no barrier between them";
-    if (ordering_group_at(run, earlier) != ordering_group_at(run, tick_of(race->access)))
+    if (deed_of(race->other) == DEED_ATOMIC && deed_of(race->access) == DEED_ATOMIC)
+        why = "in different groups, and the scope of that atomic is only its group";
+    else if (ordering_group_at(run, earlier) != ordering_group_at(run, tick_of(race->access)))
         why = "in different groups, with no fence and atomic to order them";
     else if (earlier < run->ordering.barrier_tick)
         why = area_is_local(race->area) ? "and the barrier between them lacks CLK_LOCAL_MEM_FENCE"

@@ -196,6 +196,7 @@ struct item {
     uint32_t waits_at;     /* a site */
     uint32_t place, flags; /* of its barrier */
     uint32_t canary_site;  /* of its latest write that may have been to one */
+    bool is_atomic_narrow; /* the scope of its next one is only the group */
     bool has_waited;       /* since the last barrier */
     uint64_t awaited, value;
     struct standing standing;
@@ -375,7 +376,7 @@ bool run_find(struct run *run, struct finding finding);
 
 /* races.c */
 bool races_check(struct run *run, const struct area *area, uintptr_t address, size_t size,
-                 record access, bool compares);
+                 record access, enum check_access kind);
 /* Judges the rewrites, once their stores have been made. */
 bool races_settle(struct run *run);
 

@@ -4,6 +4,7 @@
 extern "C" {
 host_work *__gpc_check_work() __attribute__((const));
 unsigned __gpc_check_barrier(unsigned place, unsigned flags);
+void __gpc_check_narrow_atomic();
 unsigned long long __gpc_check_meet(unsigned long long items, unsigned long long value);
 void *__gpc_check_variable(const check_variable *variable) __attribute__((const));
 unsigned long __gpc_check_safe_distance() __attribute__((const));

@@ -242,6 +242,7 @@ MATHS(f, float) MATHS(, double)
 /* What declarations.hpp has */
 
 host_work *__gpc_check_work() { return calls.work(); }
+void __gpc_check_narrow_atomic() { calls.narrow_atomic(); }
 word __gpc_check_meet(word items, word value) { return calls.meet(items, value, FROM); }
 void *__gpc_check_variable(const check_variable *variable) { return calls.variable(variable, FROM); }
 size_t __gpc_check_safe_distance() { return calls.safe_distance(); }

@@ -19,6 +19,7 @@
 #define SUB_GROUP_BARRIER() sub_group_barrier(CLK_LOCAL_MEM_FENCE)
 #define BROADCAST(value) sub_group_broadcast(value, 0)
 #define ADD atomic_add
+#define ADD_IN_GROUP(at, value) atomic_fetch_add_explicit((volatile global atomic_int *)(at), value, memory_order_relaxed, memory_scope_work_group)
 #define EXCHANGE atomic_xchg
 #define COMPARE atomic_cmpxchg
 

@@ -19,6 +19,7 @@
 #define SUB_GROUP_BARRIER() __syncwarp()
 #define BROADCAST(value) __shfl_sync(~0u, value, 0)
 #define ADD atomicAdd
+#define ADD_IN_GROUP atomicAdd_block
 #define EXCHANGE atomicExch
 #define COMPARE atomicCAS
 

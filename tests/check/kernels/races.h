@@ -80,6 +80,11 @@ CASE(read_of_atomic)
     a[ID] = b[GROUP]; /* @read_of_atomic */
 }
 
+CASE(atomic_scope)
+{
+    ADD_IN_GROUP(&a[bug ? 0 : GROUP], 1); /* @atomic_scope */
+}
+
 CASE(compare_loop)
 {
     int seen = *a, expected; /* @compare_loop */

@@ -198,15 +198,20 @@ __GPC_DEVICE float4 atomicAdd(float4 *at, float4 v)
 __GPC_WRAPPING(atomicInc_system, old >= last ? 0 : old + 1)
 __GPC_WRAPPING(atomicDec_system, old == 0 || old > last ? last : old - 1)
 
-/* What is atomic for the device is atomic for a block. */
-#define atomicAdd_block atomicAdd
-#define atomicSub_block atomicSub
-#define atomicExch_block atomicExch
-#define atomicMin_block atomicMin
-#define atomicMax_block atomicMax
-#define atomicInc_block atomicInc
-#define atomicDec_block atomicDec
-#define atomicCAS_block atomicCAS
-#define atomicAnd_block atomicAnd
-#define atomicOr_block atomicOr
-#define atomicXor_block atomicXor
+/* What is atomic for the device is atomic for a block. The checking device is told the difference. */
+#ifdef __GPC_CHECK
+template <class T> __GPC_DEVICE T *__cuda_in_block(T *at) { return __gpc_check_narrow_atomic(), at; }
+#else
+#define __cuda_in_block(at) at
+#endif
+#define atomicAdd_block(at, ...) atomicAdd(__cuda_in_block(at), __VA_ARGS__)
+#define atomicSub_block(at, ...) atomicSub(__cuda_in_block(at), __VA_ARGS__)
+#define atomicExch_block(at, ...) atomicExch(__cuda_in_block(at), __VA_ARGS__)
+#define atomicMin_block(at, ...) atomicMin(__cuda_in_block(at), __VA_ARGS__)
+#define atomicMax_block(at, ...) atomicMax(__cuda_in_block(at), __VA_ARGS__)
+#define atomicInc_block(at, ...) atomicInc(__cuda_in_block(at), __VA_ARGS__)
+#define atomicDec_block(at, ...) atomicDec(__cuda_in_block(at), __VA_ARGS__)
+#define atomicCAS_block(at, ...) atomicCAS(__cuda_in_block(at), __VA_ARGS__)
+#define atomicAnd_block(at, ...) atomicAnd(__cuda_in_block(at), __VA_ARGS__)
+#define atomicOr_block(at, ...) atomicOr(__cuda_in_block(at), __VA_ARGS__)
+#define atomicXor_block(at, ...) atomicXor(__cuda_in_block(at), __VA_ARGS__)

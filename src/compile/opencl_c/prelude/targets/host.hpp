@@ -82,6 +82,15 @@ __CL_FUNCTION void __fence(uint order, uint scope)
         __atomic_thread_fence(__ATOMIC_SEQ_CST);
 }
 
+//: __note_scope
+__CL_FUNCTION void __note_scope(uint scope)
+{
+#ifdef __GPC_CHECK
+    if (scope != __scope_device && scope != __scope_system)
+        ::__gpc_check_narrow_atomic();
+#endif
+}
+
 //: __load_word __store_word __swap_word_if
 template <class W> __CL_FUNCTION W __load_word(W *place, bool acquires, uint)
 {
@@ -89,13 +98,15 @@ template <class W> __CL_FUNCTION W __load_word(W *place, bool acquires, uint)
                     : __atomic_load_n(place, __ATOMIC_RELAXED);
 }
 
-template <class W> __CL_FUNCTION void __store_word(W *place, W word, uint)
+template <class W> __CL_FUNCTION void __store_word(W *place, W word, uint scope)
 {
+    __note_scope(scope);
     __atomic_store_n(place, word, __ATOMIC_RELAXED);
 }
 
-template <class W> __CL_FUNCTION W __swap_word_if(W *place, W expected, W word, uint)
+template <class W> __CL_FUNCTION W __swap_word_if(W *place, W expected, W word, uint scope)
 {
+    __note_scope(scope);
     __atomic_compare_exchange_n(place, &expected, word, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
     return expected;
 }
@@ -105,6 +116,7 @@ template <class T> constexpr bool __adds_atomically = false;
 
 template <__operation operation, class W> __CL_FUNCTION W __update_word(W *place, W by, uint scope)
 {
+    __note_scope(scope);
     if constexpr (operation == __operation_add) {
         return __atomic_fetch_add(place, by, __ATOMIC_RELAXED);
     } else if constexpr (operation == __operation_and) {
