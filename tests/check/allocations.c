@@ -177,6 +177,22 @@ static void a_copy_carries_what_is_unwritten(void **state)
                  "uninitialised read", "buffer");
 }
 
+static void refuses_a_copy_just_past_the_end(void **state)
+{
+    assert_status(
+        GPC_ERROR_INVALID_ARGUMENT,
+        gpc_enqueue_copy(fixture.queue, bugs_alloc(64, false) + 64, "abc", 4, NULL, NULL));
+}
+
+static void takes_more_allocations_than_a_process_has_mappings(void **state)
+{
+    int *last = NULL;
+    for (int i = 0; i < 70000; i++)
+        last = bugs_alloc(1, false);
+    assert_ok(RUN(OPENCL_C, "store", last, 0L, nothing));
+    assert_finds(OPENCL_C, "store", (last, 1024L, nothing), "out of bounds", "offset 4096 ");
+}
+
 static void checks_images(void **state)
 {
     gpc_image *image;
@@ -206,7 +222,9 @@ int main(int argc, char **argv)
         TEST(keeps_to_a_view_of_a_buffer),
         TEST(finds_a_write_to_what_is_read_only),
         TEST(a_copy_carries_what_is_unwritten),
+        TEST(refuses_a_copy_just_past_the_end),
         TEST(checks_images),
+        TEST(takes_more_allocations_than_a_process_has_mappings),
     };
     return RUN_TESTS(tests, argc, argv);
 }

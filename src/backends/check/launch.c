@@ -6,7 +6,6 @@
 #include <fenv.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
 /* The checker's own functions run on the items' stacks, and may be built with a sanitizer. */
 #define CHECKER_STACK ((size_t)128 << 10)
@@ -76,7 +75,7 @@ static bool take_arguments(struct run *run)
     return addresses;
 }
 
-static bool make_items(struct run *run)
+static bool make_items(struct run *run, struct arena *stacks)
 {
     const uint32_t *size = run->launch->range.group;
     run->item_count = size[0] * size[1] * size[2];
@@ -94,13 +93,10 @@ static bool make_items(struct run *run)
     run->stack_size =
         align_up(run->stack_reserve + frames + host_spare_stack() + CHECK_STACK_SLACK, 4096) +
         5 * (size_t)64;
-    void *stacks = mmap(NULL, run->stack_size * run->item_count, PROT_READ | PROT_WRITE,
-                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
-    run->stacks = stacks == MAP_FAILED ? NULL : stacks;
     if (!run->items || !run->sub_groups || !run->ordering.whole_meetings || !run->free_stacks ||
-        !run->stacks)
+        !arena_reserve(stacks, ARENA_GUARD + run->stack_size * run->item_count))
         return false;
-    madvise(stacks, run->stack_size * run->item_count, MADV_NOHUGEPAGE);
+    run->stacks = stacks->base + ARENA_GUARD;
     for (uint32_t i = 0; i < run->item_count; i++) {
         run->items[i].id[0] = i % size[0];
         run->items[i].id[1] = i / size[0] % size[1];
@@ -110,7 +106,7 @@ static bool make_items(struct run *run)
     return true;
 }
 
-static bool open_run(struct run *run, const struct launch *launch)
+static bool open_run(struct run *run, const struct launch *launch, struct arena *stacks)
 {
     run->launch = launch;
     run->signature = launch->kernel->signature;
@@ -125,14 +121,12 @@ static bool open_run(struct run *run, const struct launch *launch)
         work->group_count[axis] = launch->groups[axis];
     }
     calls_connect(run);
-    return make_items(run) && sites_open(run) && take_arguments(run);
+    return make_items(run, stacks) && sites_open(run) && take_arguments(run);
 }
 
 static void close_run(struct run *run)
 {
     areas_clear(run);
-    if (run->stacks)
-        munmap(run->stacks, run->stack_size * run->item_count);
     array_clear(&run->sites);
     array_clear(&run->rewrites);
     array_clear(&run->ordering.group_ticks);
@@ -150,20 +144,31 @@ static void close_run(struct run *run)
         free(owned[i]);
 }
 
-static gpc_status carry_out(struct native_stream *stream, struct run *run,
-                            const struct launch *launch)
+static gpc_status carry_out(struct run *run, struct footprint *footprint)
 {
-    if (!open_run(run, launch))
-        return error_no_memory();
     fenv_t callers;
     fegetenv(&callers);
     fesetenv(FE_DFL_ENV);
-    machine_flush_denormals(launch->kernel->code.about.flags & HOST_KERNEL_FLUSHES_DENORMALS);
+    machine_flush_denormals(run->launch->kernel->code.about.flags & HOST_KERNEL_FLUSHES_DENORMALS);
     groups_run(run);
     fesetenv(&callers);
-    if (!run->finding.kind)
-        return stream->footprint ? touches_list(run, stream->footprint) : GPC_OK;
-    return report_finding(run);
+    if (run->finding.kind)
+        return report_finding(run);
+    return footprint ? touches_list(run, footprint) : GPC_OK;
+}
+
+static gpc_status run_launch(struct native_stream *stream, const struct launch *launch,
+                             struct arena *stacks)
+{
+    struct run *run = calloc(1, sizeof *run);
+    if (!run)
+        return error_no_memory();
+    gpc_status status =
+        open_run(run, launch, stacks) ? carry_out(run, stream->footprint) : error_no_memory();
+    if (launch->kernel->code.stack_size * run->item_count > ARENA_KEPT)
+        arena_clear(stacks);
+    close_run(run);
+    return status;
 }
 
 gpc_status check_launch(struct native_stream *stream, const struct launch *launch,
@@ -171,9 +176,12 @@ gpc_status check_launch(struct native_stream *stream, const struct launch *launc
 {
     TRY(check_grid(launch));
     TRY(check_operation_begin(stream));
-    struct run *run = calloc(1, sizeof *run);
-    gpc_status status = run ? carry_out(stream, run, launch) : error_no_memory();
-    if (run)
-        close_run(run);
+    struct native_device *device = stream->device;
+    struct arena own = {0};
+    bool needs_own = atomic_flag_test_and_set(&device->are_stacks_in_use);
+    gpc_status status = run_launch(stream, launch, needs_own ? &own : &device->stacks);
+    arena_clear(&own);
+    if (!needs_own)
+        atomic_flag_clear(&device->are_stacks_in_use);
     return check_operation_end(stream, status, signal);
 }

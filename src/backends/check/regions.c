@@ -11,6 +11,9 @@
 #include <sys/mman.h>
 
 #define REMEMBERED_FREES 65536
+/* A process may have 65,530 mappings. Allocations beyond this many lie side by side, and those
+ * count as one. */
+#define MOST_FAR_APART 16384
 #define HEAP_MARGIN ((size_t)64)
 #define PLACE_ALIGNMENT ((uint64_t)2 << 20)
 
@@ -25,6 +28,21 @@ static struct range_map listed;
 static struct span freed[REMEMBERED_FREES];
 static size_t freed_count;
 
+static atomic_size_t mapping_count;
+
+static void *map_at(void *wanted, size_t size)
+{
+    void *got = mmap(wanted, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    mapping_count += got != MAP_FAILED;
+    return got == MAP_FAILED ? NULL : got;
+}
+
+static void unmap(void *block, size_t size)
+{
+    munmap(block, size);
+    mapping_count--;
+}
+
 static void *map_far_away(size_t size)
 {
     static _Atomic uint64_t count;
@@ -32,12 +50,10 @@ static void *map_far_away(size_t size)
     for (const struct span *area = wildernesses;; area++) {
         uint64_t offset = (uint64_t)(share * (double)(area->end - area->start));
         void *wanted = pointer_to(align_up(area->start + offset, PLACE_ALIGNMENT));
-        void *got = mmap(wanted, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-        if (got == MAP_FAILED)
-            return NULL;
-        if (got == wanted || area == &wildernesses[COUNT_OF(wildernesses) - 1])
+        void *got = map_at(wanted, size);
+        if (!got || got == wanted || area == &wildernesses[COUNT_OF(wildernesses) - 1])
             return got;
-        munmap(got, size);
+        unmap(got, size);
     }
 }
 
@@ -68,16 +84,19 @@ static void give_back(enum region_kind kind, void *block, size_t size)
     if (kind == REGION_HEAP)
         free(block);
     else if (block)
-        munmap(block, size);
+        unmap(block, size);
 }
 
 /* Kernels may make more small allocations than a process can have mappings. */
 struct region *region_allocate(enum region_kind kind, size_t size)
 {
     size_t margin = kind == REGION_HEAP ? HEAP_MARGIN : 0;
-    char *block = size > SIZE_MAX / 2 ? NULL
-                  : margin            ? calloc(1, size + 2 * margin)
-                                      : map_far_away(size);
+    if (size > SIZE_MAX / 2)
+        return NULL;
+    bool is_crowded = mapping_count > MOST_FAR_APART && kind < REGION_LOCAL;
+    char *block = margin       ? calloc(1, size + 2 * margin)
+                  : is_crowded ? map_at(NULL, size)
+                               : map_far_away(size);
     bool is_ready = block && (!is_shielded(kind) || shield_cover(block, size) == GPC_OK);
     struct region *region = is_ready ? region_wrap(kind, block + margin, size) : NULL;
     if (!region) {

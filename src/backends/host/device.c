@@ -148,6 +148,7 @@ void host_device_close(struct native_device *device, bool disown)
 {
     (void)disown;
     pool_close();
+    arena_clear(&device->stacks);
     free(device);
 }
 

@@ -15,9 +15,6 @@
 
 #define LANES HOST_SUB_GROUP_SIZE
 #define NOBODY UINT32_MAX
-#define GUARD_SIZE ((size_t)64 << 10) /* a multiple of any page size */
-/* An arena is given back after a launch that may have touched more than this. */
-#define KEPT_SIZE ((size_t)32 << 20)
 
 /* AddressSanitizer is told which stack is in use. */
 #if __has_include(<sanitizer/common_interface_defs.h>)
@@ -303,7 +300,7 @@ void arena_clear(struct arena *arena)
     *arena = (struct arena){0};
 }
 
-static bool arena_reserve(struct arena *arena, size_t size)
+bool arena_reserve(struct arena *arena, size_t size)
 {
     if (size <= arena->size)
         return true;
@@ -315,7 +312,7 @@ static bool arena_reserve(struct arena *arena, size_t size)
     *arena = (struct arena){base, size};
     /* With huge pages, the unused part of each stack would take memory too. */
     madvise(base, size, MADV_NOHUGEPAGE);
-    mprotect(base, GUARD_SIZE, PROT_NONE);
+    mprotect(base, ARENA_GUARD, PROT_NONE);
     return true;
 }
 
@@ -329,9 +326,10 @@ static bool lay_out(struct executor *executor, struct arena *arena, size_t spare
     size_t stacks = align_up(executor->stack_size * (has_fibers ? executor->item_count : 1), 4096);
     size_t items = align_up(executor->item_count, HOST_ALIGNMENT) *
                    (has_fibers ? sizeof(struct item) : code->about.item_size);
-    if (!arena_reserve(arena, GUARD_SIZE + stacks + items + executor->work.local_size + GUARD_SIZE))
+    if (!arena_reserve(arena,
+                       ARENA_GUARD + stacks + items + executor->work.local_size + ARENA_GUARD))
         return false;
-    executor->stacks = arena->base + GUARD_SIZE;
+    executor->stacks = arena->base + ARENA_GUARD;
     executor->work.item_memory = executor->stacks + stacks;
     executor->items = (void *)executor->work.item_memory;
     executor->work.local_memory = executor->work.item_memory + items;
@@ -372,7 +370,7 @@ const char *executor_run(struct arena *arena, const struct kernel_code *code,
     if (flushes)
         machine_flush_denormals(false);
     if (code->stack_size * executor.stacks_used + code->about.item_size * executor.item_count >
-        KEPT_SIZE)
+        ARENA_KEPT)
         arena_clear(arena);
     return executor.failure;
 }

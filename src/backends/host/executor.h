@@ -14,6 +14,10 @@ struct kernel_code {
     size_t thread_local_size; /* of all of those */
 };
 
+#define ARENA_GUARD ((size_t)64 << 10) /* at its start; a multiple of any page size */
+/* An arena is given back after a launch that may have touched more than this. */
+#define ARENA_KEPT ((size_t)32 << 20)
+
 /* A thread's stacks and local memory, which it keeps from one launch to the next. Starts zeroed. */
 struct arena {
     char *base;
@@ -25,6 +29,8 @@ struct arena {
 const char *executor_run(struct arena *arena, const struct kernel_code *code,
                          const struct host_work *work, size_t spare_stack);
 
+/* Makes it at least this large. Its contents are not kept. */
+bool arena_reserve(struct arena *arena, size_t size);
 void arena_clear(struct arena *arena);
 
 #endif

@@ -22,6 +22,9 @@ struct native_device {
     atomic_bool is_lost;
     char loss[512];
     atomic_uint busy_threads;
+    /* The checking device keeps these for the next launch that finds them unused. */
+    struct arena stacks;
+    atomic_flag are_stacks_in_use;
 };
 
 struct native_stream {

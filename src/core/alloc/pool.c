@@ -16,6 +16,7 @@ enum {
     GROWTH_DIVISOR = 8,
     SHEDDING_INTERVAL = 2048, /* frees */
     SLACK_DIVISOR = 5,
+    SMALLEST_PAGE = 4096,
     SMALL_POOL = 32 << 20,
     MAX_GROWTH = 1 << 30,
     MIN_CACHE_LIMIT = 256 << 20,
@@ -136,6 +137,9 @@ static struct driver_block_request plan_growth(struct pool *pool, struct heap *h
     uint64_t largest = pool->device->description.info.max_allocation;
     if (flags & GPC_ALLOC_EXPORTABLE)
         request.size = pages;
+    /* The rest of its last page must not pass for the host's own memory. */
+    if (pool->device->description.checks)
+        request.size = align_up(size + 1, SMALLEST_PAGE);
     if (flags & GPC_ALLOC_EXPORTABLE || !pool->info.pooling || (largest && pages >= largest))
         return request;
 

@@ -38,8 +38,9 @@ gpc_status gpc_kernel_query(gpc_kernel *kernel, gpc_kernel_info *info)
         .group_size_multiple = attributes->group_size_multiple,
         .attributes = signature->attributes ? signature->attributes : "",
         /* Intel's compiler chooses a size for each kernel. */
-        .sub_group_size = device->target.family == TARGET_SPIRV ? attributes->group_size_multiple
-                                                                : device->info.sub_group_size,
+        .sub_group_size = device->target.family == TARGET_SPIRV || device->checks
+                              ? attributes->group_size_multiple
+                              : device->info.sub_group_size,
     };
     memcpy(whole.required_group_size, signature->required_group, sizeof whole.required_group_size);
     return api_write_info(info, &whole, sizeof whole);
