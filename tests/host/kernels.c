@@ -156,6 +156,28 @@ static void the_largest_group_scans(void **state)
 }
 
 /* Items part in a loop and in a function that returns early, and must be together again after. */
+static void a_sub_group_may_poll_for_a_later_one(void **state)
+{
+    static const char source[] =
+        "kernel void relay(global int *out) {\n"
+        "    local atomic_int turn;\n"
+        "    int own = get_sub_group_id();\n"
+        "    atomic_init(&turn, get_num_sub_groups() - 1);\n"
+        "    barrier(CLK_LOCAL_MEM_FENCE);\n"
+        "    if (get_sub_group_local_id() != 0) return;\n"
+        "    while ((own % 2 ? atomic_load(&turn) : atomic_fetch_or(&turn, 0)) != own);\n"
+        "    *out = *out * 10 + own + 1;\n"
+        "    atomic_store(&turn, own - 1);\n"
+        "}";
+    int *out = test_alloc(GPC_MEMORY_HOST, sizeof *out);
+    *out = 0;
+    gpc_range range = {.dimensions = 1, .size = {96}, .group = {96}};
+    assert_ok(gpc_enqueue_launch(fixture.queue, test_kernel(source, "relay"), &range, GPC_ARGS(out),
+                                 NULL, NULL));
+    assert_ok(gpc_queue_finish(fixture.queue));
+    assert_int_equal(*out, 321);
+}
+
 static void a_sub_group_rejoins_after_a_branch(void **state)
 {
     static const char source[] =
@@ -257,6 +279,7 @@ int main(int argc, char **argv)
         TEST(inline_functions_link_as_in_c),
         TEST(each_module_has_its_own_variables),
         TEST(the_largest_group_scans),
+        TEST(a_sub_group_may_poll_for_a_later_one),
         TEST(a_sub_group_rejoins_after_a_branch),
         TEST(a_copy_passes_kernels_that_hold_every_processor),
         TEST(a_trap_loses_only_its_own_context),

@@ -212,6 +212,8 @@ static void make_cxx(void *argument)
         chars_add_string(unit, &prelude, "#define __CL_OPENCL_PRECISION\n");
     if (translator->options.flags & OPTION_FAST_MATH)
         chars_add_string(unit, &prelude, "#define __CL_RELAXED_MATH\n");
+    if (strstr(translator->program.text.data, "sub_group"))
+        chars_add_string(unit, &prelude, "#define __CL_SEES_SUB_GROUPS\n");
     if (translator->preprocessor.no_contraction)
         chars_add_string(unit, &prelude, "#define __CL_NO_CONTRACTION\n");
     select_prelude(translator, &prelude);

@@ -23,6 +23,12 @@ __CL_FUNCTION void __fence_after(uint order, uint scope)
         __fence(__order_acquire, scope);
 }
 
+//: __may_be_polling
+/* Comes before each function that reads, for a target that must then let other sub-groups run. */
+__CL_FUNCTION void __may_be_polling()
+{
+}
+
 //: __update
 /* For what the target has no instruction for. It compares bits, since a NaN equals nothing. */
 template <__operation operation, class T>
@@ -43,6 +49,7 @@ __CL_FUNCTION T __update(volatile T *place, T by, uint order, uint scope)
 {
     using W = __atomic_word<T, operation == __operation_min || operation == __operation_max>;
     T before;
+    __may_be_polling();
     __fence_before(order, scope);
     if constexpr (!__is_real<T> || operation == __operation_replace)
         before =
@@ -93,6 +100,7 @@ __CL_ATOMIC_STEP($family_dec, -1)
     {                                                                                              \
         static_assert(!__is_real<T>, #name " takes integers");                                     \
         using W = __atomic_word<T>;                                                                \
+        __may_be_polling();                                                                        \
         return T(__swap_word_if((W *)place, W(T(expected)), W(T(value)), __scope_device));         \
     }
 __CL_CMPXCHG($family_cmpxchg)
@@ -106,6 +114,7 @@ __CL_CMPXCHG($family_cmpxchg)
     {                                                                                              \
         using W = __atomic_word<T>;                                                                \
         W wanted = __reinterpret<W>(*expected);                                                    \
+        __may_be_polling();                                                                        \
         __fence_before(on_failure == __order_sequential ? on_failure : order, scope);              \
         W seen = __swap_word_if((W *)place, wanted, __reinterpret<W>(T(value)), scope);            \
         __fence_after(seen == wanted ? order : on_failure, scope);                                 \
@@ -122,6 +131,7 @@ __CL_COMPARE_EXCHANGE(atomic_compare_exchange_weak$explicit)
     __CL_FUNCTION T name(const volatile T *place, uint order = __order_sequential,                 \
                          uint scope = __scope_device)                                              \
     {                                                                                              \
+        __may_be_polling();                                                                        \
         if (order == __order_sequential)                                                           \
             __fence(order, scope);                                                                 \
         return __reinterpret<T>(__load_word((__atomic_word<T> *)place, __acquires(order), scope)); \

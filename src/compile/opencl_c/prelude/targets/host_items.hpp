@@ -44,6 +44,18 @@ __item __fiber_item(const ::host_work *work)
     return item;
 }
 
+//: __may_be_polling
+/* One sub-group may wait for another by polling, and they share a thread. So an item that keeps
+ * calling atomic functions now and then lets the rest of its group run. */
+__CL_FUNCTION void __may_be_polling()
+{
+#if defined __CL_SEES_SUB_GROUPS && !defined __GPC_CHECK
+    static thread_local uchar calls;
+    if (++calls == 0)
+        __work->pause(__work);
+#endif
+}
+
 //: __CL_ITEM_FUNCTION
 /* These compare, because an index that is not constant would keep the item in memory. */
 #define __CL_ITEM_FUNCTION(name, field, beyond)                                                    \
