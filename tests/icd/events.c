@@ -40,6 +40,51 @@ static void a_chain_across_devices_follows_its_user_event(void **state)
     assert_int_equal(driver_read(queues[1], buffer, 0), 255);
 }
 
+/* Each command waits for the last on its buffers, and now and then for a user event. */
+static void random_commands_give_what_their_order_says(void **state)
+{
+    cl_command_queue queues[] = {
+        cl.queue, driver_queue(cl.last_device, 0),
+        driver_queue(cl.device, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE),
+        driver_queue(cl.last_device, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)};
+    cl_mem buffers[4];
+    cl_event last[COUNT_OF(buffers)], gate = driver_user_event();
+    cl_int expected[COUNT_OF(buffers)] = {0};
+    for (size_t i = 0; i < COUNT_OF(buffers); i++) {
+        buffers[i] = counter(0);
+        last[i] = gate;
+    }
+    unsigned seed = 1;
+    for (cl_int step = 1; step <= (test_full() ? 50000 : 500); step++) {
+        cl_command_queue queue = queues[(size_t)rand_r(&seed) % COUNT_OF(queues)];
+        size_t to = (size_t)rand_r(&seed) % COUNT_OF(buffers), from = (to + 1) % COUNT_OF(buffers);
+        int choice = rand_r(&seed) % 16;
+        if (choice == 0) {
+            assert_cl(clSetUserEventStatus(gate, CL_COMPLETE));
+            if (step % 2)
+                assert_cl(clWaitForEvents(COUNT_OF(last), last));
+            gate = driver_user_event();
+            continue;
+        }
+        cl_event *done = driver_event();
+        if (choice < 6) {
+            assert_cl(clEnqueueCopyBuffer(queue, buffers[from], buffers[to], 0, 0, 4,
+                                          choice == 1 ? 3 : 2,
+                                          (cl_event[]){last[to], last[from], gate}, done));
+            expected[to] = expected[from];
+            last[from] = *done;
+        } else {
+            driver_add(queue, buffers[to], 1, step % 1000, &last[to], done);
+            expected[to] += step % 1000;
+        }
+        last[to] = *done;
+    }
+    assert_cl(clSetUserEventStatus(gate, CL_COMPLETE));
+    assert_cl(clWaitForEvents(COUNT_OF(last), last));
+    for (size_t i = 0; i < COUNT_OF(buffers); i++)
+        assert_int_equal(driver_read(cl.queue, buffers[i], 0), expected[i]);
+}
+
 static void a_held_write_reads_the_hosts_memory_when_it_runs(void **state)
 {
     cl_mem buffer = counter(0);
@@ -260,6 +305,7 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         CL_TEST(a_held_command_does_not_hold_up_another_queue),
         CL_TEST(a_chain_across_devices_follows_its_user_event),
+        CL_TEST(random_commands_give_what_their_order_says),
         CL_TEST(a_held_write_reads_the_hosts_memory_when_it_runs),
         CL_TEST(a_marker_or_barrier_with_a_list_waits_only_for_that),
         CL_TEST(a_long_wait_list_is_waited_for_whole),
