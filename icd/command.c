@@ -1,6 +1,6 @@
 /* What every clEnqueue function does with its wait list and its event, and the commands that do
  * nothing else: markers and barriers. */
-#include "event.h"
+#include "lazy_events.h"
 #include "postponed.h"
 
 #include <stdlib.h>
@@ -9,6 +9,7 @@
  * An OpenCL program has no such duty, and goes on once it knows of the failure or has caused it. */
 static __attribute__((cold)) void clear_known_failure(cl_command_queue queue)
 {
+    lazy_events_close(queue);
     gpc_status status = gpc_queue_poll(queue->native);
     if (status == GPC_PENDING)
         return;
@@ -20,12 +21,12 @@ static __attribute__((cold)) void clear_known_failure(cl_command_queue queue)
 /* Gives a reference to the queue's gate, or NULL if that has ended. */
 static gpc_event *take_gate(cl_command_queue queue)
 {
-    pthread_mutex_lock(&queue->gate_lock);
+    pthread_mutex_lock(&queue->order_lock);
     if (queue->gate && gpc_event_poll(queue->gate) != GPC_PENDING)
         gpc_event_release(atomic_exchange(&queue->gate, NULL));
     gpc_event *gate = queue->gate;
     gpc_event_retain(gate);
-    pthread_mutex_unlock(&queue->gate_lock);
+    pthread_mutex_unlock(&queue->order_lock);
     return gate;
 }
 
@@ -50,13 +51,14 @@ static cl_int take_wait_list(struct command *command)
     const struct events *events = &command->events;
     cl_command_queue queue = command->queue;
     TRY(check_wait_list(queue->context, events));
-    size_t count = events->count;
-    if (count >= COUNT_OF(command->first_few))
-        command->waits = calloc(count + 1, sizeof(gpc_event *));
+    if (events->count >= COUNT_OF(command->first_few))
+        command->waits = calloc((size_t)events->count + 1, sizeof(gpc_event *));
     if (!command->waits)
         return REFUSE_NO_MEMORY(queue->context);
-    for (size_t i = 0; i < count; i++)
-        command->waits[i] = events->wait_list[i]->native;
+    size_t count = 0;
+    for (size_t i = 0; i < events->count; i++)
+        if (!is_implied_by_order(queue, events->wait_list[i]))
+            command->waits[count++] = event_use(events->wait_list[i]);
     command->gate = queue->gate ? take_gate(queue) : NULL;
     if (command->gate)
         command->waits[count++] = command->gate;
@@ -83,15 +85,25 @@ cl_int command_begin(struct command *command, cl_command_queue queue, cl_command
         TRY(take_wait_list(command));
     if (events.event && !(command->event = event_create(queue, type)))
         return command_abandon(command, REFUSE_NO_MEMORY(queue->context));
+    if (queue->lazy.allowed)
+        lazy_events_begin(command, type);
     cl_int code =
         queue->context->placement == PLACED_BY_USE ? postponed_begin(command, type) : CL_SUCCESS;
     return code == CL_SUCCESS ? CL_SUCCESS : command_abandon(command, code);
 }
 
+static gpc_status unlock_order(struct command *command, gpc_status status)
+{
+    if (!command->queue->lazy.allowed)
+        return postponed_end(command, status);
+    lazy_events_end(command, status);
+    return status;
+}
+
 cl_int command_abandon(struct command *command, cl_int code)
 {
     if (command->holds_order)
-        postponed_end(command, GPC_ERROR_CANCELLED);
+        unlock_order(command, GPC_ERROR_CANCELLED);
     if (command->event)
         object_unref(command->event);
     if (command->native_event)
@@ -109,7 +121,7 @@ static cl_int wait_for_command(const struct command *command)
         queue_report_end(command->queue, wait_for_event(command->queue, command->native_event));
     for (cl_uint i = 0; code != CL_SUCCESS && i < command->events.count; i++) {
         cl_event awaited = command->events.wait_list[i];
-        if (object_is(awaited, KIND_EVENT) && gpc_event_poll(awaited->native) > GPC_PENDING)
+        if (object_is(awaited, KIND_EVENT) && gpc_event_poll(event_use(awaited)) > GPC_PENDING)
             return CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
     }
     return code;
@@ -118,12 +130,13 @@ static cl_int wait_for_command(const struct command *command)
 cl_int command_end(struct command *command, gpc_status status)
 {
     if (status == GPC_OK && command->holds_order)
-        status = postponed_end(command, status);
+        status = unlock_order(command, status);
     cl_int code = translate(command->queue->context, status);
     if (code == CL_SUCCESS && command->events.blocking)
         code = wait_for_command(command);
     if (code == CL_SUCCESS && command->event) {
-        command->event->native = command->native_event;
+        if (command->native_event)
+            atomic_init(&command->event->native, command->native_event);
         *command->events.event = command->event;
         command->event = NULL;
         command->native_event = NULL;
@@ -141,13 +154,13 @@ cl_int enqueue_nothing(cl_command_queue queue, cl_command_type type, struct even
 /* Makes later commands of the queue follow `event`, as well as the gate that it has now. */
 static gpc_status add_to_gate(cl_command_queue queue, gpc_event *event)
 {
-    pthread_mutex_lock(&queue->gate_lock);
+    pthread_mutex_lock(&queue->order_lock);
     gpc_event *both[] = {event, queue->gate}, *gate;
     gpc_status status = gpc_enqueue_copy(queue->native, NULL, NULL, 0,
                                          &(gpc_wait_list){both, both[1] ? 2 : 1}, &gate);
     if (status == GPC_OK)
         gpc_event_release(atomic_exchange(&queue->gate, gate));
-    pthread_mutex_unlock(&queue->gate_lock);
+    pthread_mutex_unlock(&queue->order_lock);
     return status;
 }
 

@@ -36,7 +36,8 @@ struct _cl_context {
     size_t properties_size;
     void(CL_CALLBACK *notify)(const char *message, const void *detail, size_t size, void *data);
     void *notify_data;
-    atomic_uint open_holds; /* user events that are not set, and postponed commands */
+    atomic_uint open_holds;    /* user events that are not set, and postponed commands */
+    atomic_bool has_cancelled; /* a user event has failed */
     destructor_stack destructors;
 
     pthread_mutex_t lock; /* guards the rest */

@@ -1,5 +1,5 @@
 /* Events, user events, their callbacks and their times. */
-#include "event.h"
+#include "lazy_events.h"
 
 #include <stdlib.h>
 
@@ -8,6 +8,7 @@ typedef void(CL_CALLBACK *event_notify)(cl_event event, cl_int status, void *dat
 static void destroy_event(void *object)
 {
     cl_event event = object;
+    lazy_events_forget(event);
     gpc_event_release(event->native);
     object_unref(event->queue);
 }
@@ -29,6 +30,8 @@ static bool end_user_event(cl_event event, cl_int status)
 {
     if (!atomic_compare_exchange_strong(&event->status, &(cl_int){CL_SUBMITTED}, status))
         return false;
+    if (status != CL_COMPLETE)
+        event->context->has_cancelled = true;
     gpc_event_complete(event->native, status == CL_COMPLETE ? GPC_OK : GPC_ERROR_CANCELLED);
     event->context->open_holds--;
     if (status != CL_COMPLETE)
@@ -55,7 +58,9 @@ static cl_int create_user_event(cl_context context, cl_event *made)
     event->context = object_ref(context);
     event->type = CL_COMMAND_USER;
     atomic_init(&event->status, CL_SUBMITTED);
-    TRY(translate(context, gpc_event_create(context->native, &event->native)));
+    gpc_event *native;
+    TRY(translate(context, gpc_event_create(context->native, &native)));
+    event->native = native;
     context->open_holds++;
     return CL_SUCCESS;
 }
@@ -115,7 +120,7 @@ static cl_int execution_status(cl_event event)
     if (known != CL_SUBMITTED || !event->queue)
         return known;
     gpc_event_info info = GPC_EVENT_INFO();
-    gpc_status status = gpc_event_query(event->native, &info);
+    gpc_status status = gpc_event_query(event_use(event), &info);
     if (status != GPC_OK || info.status != GPC_PENDING)
         return note_end(event, status != GPC_OK ? status : info.status);
     if (info.state == GPC_EVENT_SUBMITTED || !event->context->open_holds)
@@ -140,7 +145,7 @@ cl_int clWaitForEvents(cl_uint count, const cl_event *events)
     cl_int result = CL_SUCCESS;
     for (cl_uint i = 0; i < count; i++) {
         cl_event event = events[i];
-        gpc_status end = event->queue ? wait_for_event(event->queue, event->native)
+        gpc_status end = event->queue ? wait_for_event(event->queue, event_use(event))
                                       : gpc_event_wait(event->native);
         if (end == GPC_ERROR_DEADLOCK)
             result = translate(event->context, end);
@@ -228,7 +233,7 @@ cl_int clSetEventCallback(cl_event event, cl_int awaited, event_notify notify, v
     if (!callback)
         return REFUSE_NO_MEMORY(event->context);
     *callback = (struct callback){object_ref(event), awaited, notify, data};
-    gpc_status set = gpc_event_on_end(event->native, call_back, callback);
+    gpc_status set = gpc_event_on_end(event_use(event), call_back, callback);
     if (set == GPC_OK)
         return CL_SUCCESS;
     object_unref(event);

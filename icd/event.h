@@ -9,10 +9,15 @@ struct _cl_event {
     cl_command_queue queue;
     cl_context context;
     cl_command_type type;
-    gpc_event *native;
+    gpc_event *_Atomic native; /* to be had from event_use() */
     /* CL_SUBMITTED until the program has set it, or has been told how the command ended. */
     _Atomic cl_int status;
     atomic_bool seen_submitted;
+
+    /* For lazy_events.c. The last two are under the lock of the queue's order. */
+    atomic_bool is_used;
+    bool is_lazy, is_open;
+    LIST_ENTRY(_cl_event) link;
 };
 
 /* The event of a command, without its gpc_event. NULL if there is no memory. */

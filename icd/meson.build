@@ -20,6 +20,7 @@ icd_sources = files(
   'image.c',
   'image_commands.c',
   'image_formats.c',
+  'lazy_events.c',
   'mapping.c',
   'mem.c',
   'object.c',

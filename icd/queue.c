@@ -1,5 +1,5 @@
 /* Making, describing and finishing command queues. */
-#include "queue.h"
+#include "lazy_events.h"
 
 #include <string.h>
 
@@ -12,7 +12,6 @@ static void destroy_queue(void *object)
     gpc_event_release(queue->gate);
     if (queue->record)
         context_retire_queue(queue->context, queue->record);
-    pthread_mutex_destroy(&queue->gate_lock);
     pthread_mutex_destroy(&queue->order_lock);
     object_unref(queue->context);
 }
@@ -80,7 +79,6 @@ static cl_int create_queue(cl_context context, cl_device_id device,
     queue->device = device;
     queue->device_index = index;
     queue->properties = properties;
-    pthread_mutex_init(&queue->gate_lock, NULL);
     queue->order_lock = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 
     gpc_queue_desc desc = GPC_QUEUE_DESC();
@@ -92,6 +90,7 @@ static cl_int create_queue(cl_context context, cl_device_id device,
         desc.flags |= GPC_QUEUE_PROFILING;
     TRY(translate(context,
                   gpc_queue_create(context->native_devices[index], &desc, &queue->native)));
+    lazy_events_init(queue);
     queue->record = context_add_queue(context, queue->native);
     return queue->record ? CL_SUCCESS : REFUSE_NO_MEMORY(context);
 }
@@ -162,6 +161,7 @@ cl_int clFinish(cl_command_queue queue)
 {
     ENTER();
     TRY(object_check(queue, KIND_QUEUE));
+    lazy_events_close(queue);
     gpc_status status = wait_for_queue(queue);
     if (status == GPC_OK || status == GPC_ERROR_CANCELLED)
         return CL_SUCCESS;

@@ -25,12 +25,19 @@ struct _cl_command_queue {
 
     /* Out of order, a barrier with a wait list holds later commands back without waiting for
      * earlier ones, which libgpucompute's would. So later commands get `gate` in their lists. */
-    pthread_mutex_t gate_lock;
     gpc_event *_Atomic gate;
 
-    /* For postponed.c. The lock is recursive, since an error's callback may enqueue. */
+    /* It guards changes of `gate`, and is held across an enqueue where postponed.c or lazy_events.c
+     * has to know the order of commands. It is recursive, since an error's callback may enqueue. */
     pthread_mutex_t order_lock;
     atomic_uint postponed_count;
+    struct {
+        bool allowed;
+        atomic_bool is_open;                /* `open` may have entries */
+        LIST_HEAD(, _cl_event) open;        /* the lazy events with no gpc_event; under the lock */
+        _Atomic uint64_t unused, threshold; /* of events in a row */
+        _Atomic cl_event newest;            /* only compared */
+    } lazy;
 };
 
 /* The last three parameters of a clEnqueue function, and whether it blocks. */

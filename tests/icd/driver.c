@@ -149,13 +149,14 @@ cl_kernel driver_kernel(const char *source, const char *name)
     return kernel;
 }
 
+const char driver_add_source[] = "kernel void add(global int *values, int amount)"
+                                 "{ values[get_global_id(0)] += amount; }";
+
 void driver_add(cl_command_queue queue, cl_mem buffer, size_t count, cl_int amount,
                 const cl_event *after, cl_event *done)
 {
     if (!add)
-        add = driver_kernel("kernel void add(global int *values, int amount)"
-                            "{ values[get_global_id(0)] += amount; }",
-                            "add");
+        add = driver_kernel(driver_add_source, "add");
     assert_cl(clSetKernelArg(add, 0, sizeof buffer, &buffer));
     assert_cl(clSetKernelArg(add, 1, sizeof amount, &amount));
     assert_cl(

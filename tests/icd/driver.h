@@ -54,7 +54,9 @@ cl_event *driver_event(void); /* a place for one */
 cl_event driver_user_event(void);
 cl_kernel driver_kernel(const char *source, const char *name);
 
-/* Enqueues a kernel that adds `amount` to each of the first `count` ints of a buffer. */
+extern const char driver_add_source[];
+
+/* Enqueues its kernel, which adds `amount` to each of the first `count` ints of a buffer. */
 void driver_add(cl_command_queue queue, cl_mem buffer, size_t count, cl_int amount,
                 const cl_event *after, cl_event *done);
 

@@ -1,6 +1,7 @@
 /* Order, events, callbacks and failure, above all where OpenCL's rules are not libgpucompute's. */
 #include "driver.h"
 
+#include <pthread.h>
 #include <string.h>
 
 static cl_mem counter(cl_int value)
@@ -167,6 +168,96 @@ static void a_user_event_that_is_released_unset_hangs_nothing(void **state)
     assert_int_equal(driver_read(cl.queue, buffer, 0), 1);
 }
 
+/* After these, the driver expects the queue's events to go unused. */
+static void add_and_drop_events(cl_mem buffer, int count)
+{
+    cl_event previous = NULL, latest;
+    for (int i = 0; i < count; i++) {
+        driver_add(cl.queue, buffer, 1, 1, previous ? &previous : NULL, &latest);
+        if (previous)
+            assert_cl(clReleaseEvent(previous));
+        previous = latest;
+    }
+    assert_cl(clReleaseEvent(previous));
+}
+
+static void an_event_among_unused_ones_does_not_wait_for_a_later_user_event(void **state)
+{
+    cl_mem buffer = counter(0), other = counter(0);
+    cl_event gate = driver_user_event(), *kept = driver_event(), *held = driver_event();
+    add_and_drop_events(buffer, 100);
+    driver_add(cl.queue, buffer, 1, 1000, NULL, kept);
+    add_and_drop_events(other, 10);
+    driver_add(cl.queue, other, 1, 1, &gate, NULL);
+    driver_add(cl.queue, other, 1, 1, NULL, held);
+
+    cl_int value;
+    assert_cl(clEnqueueReadBuffer(driver_queue(cl.device, 0), buffer, CL_TRUE, 0, 4, &value, 1,
+                                  kept, NULL));
+    assert_int_equal(value, 1100);
+    assert_int_equal(driver_status(*kept), CL_COMPLETE);
+    assert_cl(clSetUserEventStatus(gate, -1));
+    assert_cl(clFinish(cl.queue));
+    assert_true(driver_status(*held) < 0);
+}
+
+static void an_event_among_unused_ones_is_complete_once_its_queue_is(void **state)
+{
+    cl_mem buffer = counter(0);
+    cl_event *finished = driver_event(), *read_past = driver_event(), *awaited = driver_event();
+    add_and_drop_events(buffer, 100);
+    driver_add(cl.queue, buffer, 1, 1, NULL, finished);
+    assert_cl(clFinish(cl.queue));
+    assert_int_equal(driver_status(*finished), CL_COMPLETE);
+    driver_add(cl.queue, buffer, 1, 1, NULL, read_past);
+    assert_int_equal(driver_read(cl.queue, buffer, 0), 102);
+    assert_int_equal(driver_status(*read_past), CL_COMPLETE);
+    driver_add(cl.queue, buffer, 1, 1, NULL, awaited);
+    add_and_drop_events(counter(0), 3);
+    assert_cl(clWaitForEvents(1, awaited));
+    assert_int_equal(driver_read(driver_queue(cl.device, 0), buffer, 0), 103);
+}
+
+#define LAUNCHES 400
+
+/* Drops most events, waits for a few, and now and then holds the queue up. Gives NULL on success.
+ */
+static void *launch_with_events(void *kernel)
+{
+    cl_int errors = CL_SUCCESS;
+    for (int i = 1; i <= LAUNCHES; i++) {
+        cl_event done;
+        errors |=
+            clEnqueueNDRangeKernel(cl.queue, kernel, 1, NULL, &(size_t){1}, NULL, 0, NULL, &done);
+        if (i % 50 == 0) {
+            cl_event gate = clCreateUserEvent(cl.context, NULL);
+            errors |= clEnqueueBarrierWithWaitList(cl.queue, 1, &gate, NULL);
+            errors |= i % 200 ? CL_SUCCESS : clWaitForEvents(1, &done);
+            errors |= clSetUserEventStatus(gate, CL_COMPLETE);
+            errors |= clReleaseEvent(gate);
+        }
+        errors |= clReleaseEvent(done);
+    }
+    return errors ? kernel : NULL;
+}
+
+static void threads_share_a_queue_and_a_kernel(void **state)
+{
+    cl_kernel kernel = driver_kernel(driver_add_source, "add");
+    cl_mem buffer = counter(0);
+    assert_cl(clSetKernelArg(kernel, 0, sizeof buffer, &buffer));
+    assert_cl(clSetKernelArg(kernel, 1, sizeof(cl_int), &(cl_int){1}));
+    pthread_t threads[3];
+    for (size_t i = 0; i < COUNT_OF(threads); i++)
+        assert_int_equal(pthread_create(&threads[i], NULL, launch_with_events, kernel), 0);
+    for (size_t i = 0; i < COUNT_OF(threads); i++) {
+        void *failed;
+        pthread_join(threads[i], &failed);
+        assert_null(failed);
+    }
+    assert_int_equal(driver_read(cl.queue, buffer, 0), COUNT_OF(threads) * LAUNCHES);
+}
+
 struct call {
     atomic_int count, status;
 };
@@ -311,6 +402,9 @@ int main(int argc, char **argv)
         CL_TEST(a_long_wait_list_is_waited_for_whole),
         CL_TEST(a_failed_user_event_cancels_only_what_follows_it),
         CL_TEST(a_user_event_that_is_released_unset_hangs_nothing),
+        CL_TEST(an_event_among_unused_ones_does_not_wait_for_a_later_user_event),
+        CL_TEST(an_event_among_unused_ones_is_complete_once_its_queue_is),
+        CL_TEST(threads_share_a_queue_and_a_kernel),
         CL_TEST(callbacks_get_the_status_that_they_asked_for),
         CL_TEST(times_are_in_order_and_on_the_hosts_clock),
         CL_TEST(a_destructor_waits_for_commands_on_its_object_alone),
