@@ -121,8 +121,8 @@ template <class T> __CL_FUNCTION T __decode_channel(int type, uint4 words, int c
         return as_float(raw);
     else if (type == __type_half)
         return __half_value(ushort(raw));
-    else
-        return fmax(float(whole) / float(__channel_highest(type)), -1.0f);
+    else /* as texture hardware gives it, whatever the precision of `/` */
+        return fmax(__rounded_quotient(float(whole), float(__channel_highest(type))), -1.0f);
 }
 
 /* As texture hardware does, this gives 0 for a channel that is not stored. */
