@@ -37,6 +37,7 @@ static inline unsigned checked_sub_group_size(const struct target *target)
 #endif
 
 enum check_access {
+    CHECK_PEEK, /* only its address is checked */
     CHECK_READ,
     CHECK_WRITE,
     CHECK_VOLATILE_READ,
@@ -80,8 +81,8 @@ struct check_calls {
     void (*fence)(unsigned int flags);
     /* The scope of the item's next atomic is no more than its group. */
     void (*narrow_atomic)(void);
-    /* Gives the item's next barrier OpenCL C's fence flags, and a number for its place in the
-     * source. Otherwise it has all of the flags. */
+    /* Gives the item's next barrier, of its group or its sub-group, OpenCL C's fence flags, and a
+     * number for its place in the source. Otherwise it has all of the flags. */
     void (*describe_barrier)(unsigned int flags, unsigned int place);
     /* As host_work's, for sub-groups of up to 64. */
     unsigned long long (*meet)(unsigned long long items, unsigned long long value,

@@ -23,6 +23,7 @@
 #define HOST_CXX_ENTRY_PREFIX "enter_"
 #define HOST_CXX_KERNEL_MARK 512           /* the alignment of that own function */
 #define HOST_CXX_DYNAMIC_LOCAL (256 << 10) /* the size of its `extern __shared__` arrays */
+#define HOST_CXX_CONST_MARK 0x80000000u    /* in the size of a parameter that points to const */
 #define HOST_LARGEST_GROUP 4096
 #define HOST_SUB_GROUP_SIZE 32
 #define HOST_ALIGNMENT 128 /* of `local_memory` and `item_memory` */

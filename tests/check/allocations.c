@@ -155,10 +155,11 @@ static void finds_a_write_to_what_is_read_only(void **state)
         gpc_buffer *buffer = make_buffer(GPC_ACCESS_DEFAULT, (int[64]){0});
         assert_finds(language, "store", (GPC_READ(buffer), 1L, nothing), kind, "offset 4 ");
         assert_ok(RUN(language, "store", buffer, 1L, nothing));
+        assert_finds(language, "store_constant", (bugs_alloc(1, true)), kind);
+        assert_finds(language, "store_constant", (buffer), kind);
     }
     assert_finds(CUDA_CXX, "store", (make_buffer(GPC_ACCESS_READ, (int[64]){0}), 0L, nothing),
                  kind);
-    assert_finds(OPENCL_C, "store_constant", (bugs_alloc(1, true)), kind);
 }
 
 static void a_copy_carries_what_is_unwritten(void **state)

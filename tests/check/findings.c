@@ -41,6 +41,9 @@ static const struct bug bugs[] = {
     {CL, "into_argument", {OUTSIDE, "argument 0 (\"a\")"}},
     {CL, "moved_into_argument", {OUTSIDE, "argument 0 (\"a\")"}},
     {CL, "built_in", {OUTSIDE, "offset 1024 "}},
+    {CL, "vector_index", {OUTSIDE, "index 4 "}},
+    {CL, "by_value", {OUTSIDE, "index 4 "}},
+    {CL, "packed", {OUTSIDE, "offset 1018 "}},
     {CL, "rows", {OUTSIDE, "work-item 56 ", "\"tile\""}},
     {CU, "library_copy", {OUTSIDE, "work-item 255 "}},
     {CL, "renamed", {OUTSIDE, "at generated.cl:502:"}},
@@ -75,6 +78,7 @@ static const struct bug bugs[] = {
     {CU, "mask", {RACE}},
     {CL, "barrier_flags", {RACE, "lacks CLK_GLOBAL_MEM_FENCE"}},
     {CL, "barrier_flags_local", {RACE, "lacks CLK_LOCAL_MEM_FENCE"}},
+    {CL, "sub_group_flags", {RACE}},
     {CL, "acquire", {RACE}},
     {CL, "copy_in_flight", {RACE}},
 

@@ -73,7 +73,7 @@ bool accesses_check(struct run *run, uintptr_t address, size_t size, enum check_
     if (UNLIKELY(!area || !area_allows(run, area, address, size, writes)) &&
         !(area = find_area(run, site, address, size, writes)))
         return false;
-    if (!area->shadow->chunks)
+    if (!area->shadow->chunks || kind == CHECK_PEEK)
         return true;
 
     enum deed deed = deed_for(run, area, kind);

@@ -82,9 +82,8 @@ ON_FIBERS static void on_access(const void *pointer, unsigned long size, enum ch
         return;
 
     struct patience *patience = &run->patience;
-    int32_t left = kind == CHECK_READ || kind == CHECK_WRITE || kind == CHECK_VOLATILE_WRITE
-                       ? --patience->accesses_left
-                       : --patience->polls_left;
+    int32_t left = kind <= CHECK_WRITE || kind == CHECK_VOLATILE_WRITE ? --patience->accesses_left
+                                                                       : --patience->polls_left;
     /* A turn does not end between the two sides of a copy. */
     bool is_copying = patience->last_kind == CHECK_WRITE
                           ? kind == CHECK_READ
@@ -154,6 +153,8 @@ ON_FIBERS static unsigned on_barrier(struct host_work *work, int vote)
     run->votes += vote != 0;
     run->item->waits_at = sites_find(run, __builtin_return_address(0));
     wait_for_turn(run);
+    run->item->place = 0;
+    run->item->has_waited = false;
     return run->votes_counted;
 }
 
@@ -170,6 +171,7 @@ ON_FIBERS static unsigned long long on_meet(unsigned long long items, unsigned l
     run->item->waits_at = sites_find(run, from);
     run->sub_groups[index / run->width].meeting |= own;
     wait_for_turn(run);
+    run->item->place = 0;
     return run->met;
 }
 

@@ -74,7 +74,7 @@ static bool hold_meeting(struct run *run, uint32_t index)
         alike = find_alike(items, left, first);
         if (first->awaited && alike == (first->awaited & sub_group->members)) {
             chosen = alike;
-            if (!ordering_meet(run, index, alike))
+            if (!ordering_meet(run, index, alike, first->place ? first->flags : ALL_FLAGS))
                 return false;
             break;
         }
@@ -139,10 +139,6 @@ static bool pass_barrier(struct run *run, uint32_t first)
             flags &= item->place ? item->flags : ALL_FLAGS;
         }
         sub_group->ready = sub_group->members;
-    }
-    for (uint32_t i = 0; i < run->item_count; i++) {
-        run->items[i].place = 0;
-        run->items[i].has_waited = false;
     }
     run->votes_counted = run->votes;
     run->votes = 0;

@@ -29,10 +29,13 @@ static bool take_argument(struct run *run, uint32_t index, void *value)
 {
     const gpc_arg *arg = &run->launch->args[index];
     const struct signature *signature = run->signature;
-    struct bounded_pointer given = {.read_only = index < signature->param_count &&
-                                                 signature->params[index].read_only};
+    const struct param *param = index < signature->param_count ? &signature->params[index] : NULL;
+    struct bounded_pointer given = {.read_only =
+                                        param && (param->read_only || param->is_cxx_const)};
     if (arg->kind == GPC_ARG_POINTER) {
+        bool is_const = given.read_only;
         memcpy(&given, arg->value, arg->size);
+        given.read_only |= is_const;
         memcpy(value, (void *)&given.pointer, sizeof given.pointer);
     } else if (arg->kind == GPC_ARG_IMAGE) {
         const struct native_image *image = *(struct native_image *const *)arg->value;
@@ -84,7 +87,8 @@ static bool make_items(struct run *run, struct arena *stacks)
     run->sub_group_count = (run->item_count - 1) / run->width + 1;
     run->item = run->items = calloc(run->item_count, sizeof *run->items);
     run->sub_groups = calloc(run->sub_group_count, sizeof *run->sub_groups);
-    run->ordering.whole_meetings = calloc(run->sub_group_count, sizeof(uint64_t));
+    run->ordering.whole_meetings =
+        calloc(run->sub_group_count, sizeof *run->ordering.whole_meetings);
     run->free_stacks = calloc(run->item_count, sizeof *run->free_stacks);
 
     /* An odd number of cache lines between the stacks spreads their tops over the cache. */

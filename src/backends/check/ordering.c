@@ -85,7 +85,7 @@ bool ordering_precedes(const struct run *run, record earlier, bool is_local, uin
     if (ordering_plainly_precedes(run, earlier, is_local))
         return true;
     if (tick >= ordering->group_tick && own / run->width == other / run->width &&
-        (tick < ordering->whole_meetings[own / run->width] ||
+        (tick < ordering->whole_meetings[own / run->width][is_local] ||
          (ordering->part_meetings &&
           tick < ordering->part_meetings[own * run->width + other % run->width])))
         return true;
@@ -199,6 +199,16 @@ static void take_away(const struct run *run, const struct gathering *gathering,
     cover_up_to_now(run, standing, gathering->fences);
 }
 
+/* Sets the tick of each kind of memory that the flags, or a fence before them, have ordered. */
+static void mark_fenced(const struct ordering *ordering, unsigned flags,
+                        const struct gathering *gathering, uint64_t *global, uint64_t *local)
+{
+    if (flags & FENCE_LOCAL_MEMORY || gathering->fences)
+        *local = ordering->tick;
+    if (flags & (FENCE_GLOBAL_MEMORY | FENCE_IMAGES) || gathering->fences >> SCOPE_DEVICE)
+        *global = ordering->tick;
+}
+
 void ordering_barrier(struct run *run, unsigned flags)
 {
     struct ordering *ordering = &run->ordering;
@@ -210,10 +220,7 @@ void ordering_barrier(struct run *run, unsigned flags)
         take_away(run, &gathering, &run->items[i].standing);
         run->items[i].standing.new_fences = 0;
     }
-    if (flags & FENCE_LOCAL_MEMORY || gathering.fences)
-        ordering->local_tick = ordering->tick;
-    if (flags & (FENCE_GLOBAL_MEMORY | FENCE_IMAGES) || gathering.fences >> SCOPE_DEVICE)
-        ordering->global_tick = ordering->tick;
+    mark_fenced(ordering, flags, &gathering, &ordering->global_tick, &ordering->local_tick);
 }
 
 static bool meet_in_part(struct run *run, uint32_t sub_group, uint64_t lanes)
@@ -234,7 +241,7 @@ static bool meet_in_part(struct run *run, uint32_t sub_group, uint64_t lanes)
     return true;
 }
 
-bool ordering_meet(struct run *run, uint32_t sub_group, uint64_t lanes)
+bool ordering_meet(struct run *run, uint32_t sub_group, uint64_t lanes, unsigned flags)
 {
     struct ordering *ordering = &run->ordering;
     struct item *items = &run->items[(size_t)sub_group * run->width];
@@ -249,6 +256,7 @@ bool ordering_meet(struct run *run, uint32_t sub_group, uint64_t lanes)
     take_away(run, &gathering, &items[lane].standing);
     if (lanes != run->sub_groups[sub_group].members)
         return meet_in_part(run, sub_group, lanes);
-    ordering->whole_meetings[sub_group] = ordering->tick;
+    uint64_t *ticks = ordering->whole_meetings[sub_group];
+    mark_fenced(ordering, flags, &gathering, &ticks[false], &ticks[true]);
     return true;
 }

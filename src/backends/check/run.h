@@ -146,9 +146,11 @@ struct ordering {
     uint64_t group_tick, local_tick, global_tick; /* of the group's start and its last barriers */
     uint64_t barrier_tick;                        /* whatever its flags */
     ARRAY(uint64_t) group_ticks;
-    /* For each sub-group, when all of it last met; and for each item and lane, the latest tick of
-     * that lane that smaller meetings have passed on to the item. The second starts as NULL. */
-    uint64_t *whole_meetings, *part_meetings;
+    /* For each sub-group, when all of it last met, for global memory and then for local. */
+    uint64_t (*whole_meetings)[2];
+    /* For each item and lane, the latest tick of that lane that smaller meetings have passed on to
+     * the item. It starts as NULL. */
+    uint64_t *part_meetings;
     bool has_atomics; /* the current group */
     ARRAY(struct release) releases;
     struct knowledge *released; /* to each address, by a hash; NULL until the first release */
@@ -399,7 +401,7 @@ void ordering_fence(struct run *run, unsigned flags);
 void ordering_acquire(struct run *run, uintptr_t address, bool needs_fence);
 bool ordering_release(struct run *run, uintptr_t address);
 void ordering_barrier(struct run *run, unsigned flags);
-bool ordering_meet(struct run *run, uint32_t sub_group, uint64_t lanes);
+bool ordering_meet(struct run *run, uint32_t sub_group, uint64_t lanes, unsigned flags);
 /* The number of the group that was running at a tick. */
 uint64_t ordering_group_at(const struct run *run, uint64_t tick);
 

@@ -258,6 +258,20 @@ void __gpc_check_move(const volatile void *origin, const volatile void *address,
     calls.move((const void *)origin, (const void *)address, is_accessed, FROM);
 }
 
+void __gpc_check_bad_index(long index, size_t count)
+{
+    char deed[128];
+    snprintf(deed, sizeof deed, "uses index %ld of a vector or a private array of %lu", index, count);
+    calls.fault("out of bounds", deed, FROM);
+}
+
+void __gpc_check_peek(void *to, const volatile void *from, size_t size)
+{
+    access((const void *)from, size, CHECK_PEEK, FROM);
+    while (size--)
+        ((char *)to)[size] = ((const char *)from)[size];
+}
+
 void __gpc_check_outside_image(const portable_image *image, int x, int y, int z, bool writes)
 {
     const int at[] = {x, y, z};

@@ -219,8 +219,10 @@ static gpc_status read_sizes(struct system_run *run)
         struct reader sizes = reader_slice(elf_section(&symbols.elf, symbol.st_shndx).bytes,
                                            symbol.st_value, symbol.st_size);
         struct param *added;
-        for (uint32_t size; (size = read_u32(&sizes));)
-            TRY(signature_add_param(signature, PARAM_UNKNOWN, size, &added));
+        for (uint32_t size; (size = read_u32(&sizes));) {
+            TRY(signature_add_param(signature, PARAM_UNKNOWN, size & ~HOST_CXX_CONST_MARK, &added));
+            added->is_cxx_const = size & HOST_CXX_CONST_MARK;
+        }
         signature->flags = SIGNATURE_HAS_PARAMS;
     }
     return GPC_OK;

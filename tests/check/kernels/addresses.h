@@ -145,3 +145,8 @@ KERNEL store_through(GLOBAL long *pointers)
 {
     *(GLOBAL int *)pointers[1] = 7; /* @store_through */
 }
+
+KERNEL store_constant(GLOBAL const int *p)
+{
+    *(GLOBAL int *)p = 1; /* @store_constant */
+}

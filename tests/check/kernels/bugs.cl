@@ -113,9 +113,42 @@ CASE(threes)
     }
 }
 
-KERNEL store_constant(const global int *p)
+CASE(vector_index)
 {
-    *(global int *)p = 1; /* @store_constant */
+    int4 four = ID;
+    a[ID] = four[ID % 4 + bug]; /* @vector_index */
+}
+
+struct four {
+    int at[4];
+};
+
+int pick(struct four from, long index)
+{
+    return from.at[index]; /* @by_value */
+}
+
+CASE(by_value)
+{
+    a[ID] = pick((struct four){{1, 2, 3, 4}}, ID % 4 + bug); /* @by_value */
+}
+
+struct __attribute__((packed)) tight {
+    char tag;
+    int2 pair;
+};
+
+CASE(packed)
+{
+    if (ID < 113 + bug)
+        ((global struct tight *)fresh)[ID].pair = ID; /* @packed */
+}
+
+CASE(sub_group_flags)
+{
+    a[ID] = ID; /* @sub_group_flags */
+    sub_group_barrier(bug ? CLK_LOCAL_MEM_FENCE : CLK_GLOBAL_MEM_FENCE);
+    b[ID] = a[ID ^ 1]; /* @sub_group_flags */
 }
 
 KERNEL draw(write_only image2d_t image, int x)

@@ -143,9 +143,11 @@ template <class... P> __GPC_DEVICE void enter(host_work *given, void (*kernel)(P
 template <int count> struct sizes {
     unsigned of[count + 1]; /* a zero ends them */
 };
+template <class P> constexpr unsigned const_mark = 0;
+template <class T> constexpr unsigned const_mark<const T *> = HOST_CXX_CONST_MARK;
 template <class... P> constexpr sizes<sizeof...(P)> sizes_of(void (*)(P...))
 {
-    return {{sizeof(P)..., 0}};
+    return {{(sizeof(P) | const_mark<P>)..., 0}};
 }
 }
 

@@ -13,6 +13,14 @@ __forceinline__ T *__moved(T *from, long count)
     return to;
 }
 
+/* For a vector, and for an array in a private struct, which may be a parameter. */
+static __forceinline__ long __index(long index, unsigned long count)
+{
+    if (index + 0ul >= count)
+        ::__gpc_check_bad_index(index, count);
+    return index;
+}
+
 /* clang checks the alignment of a struct that is copied only if a reference is bound to it. */
 template <class T> __forceinline__ T &__object_at(T *address)
 {
@@ -36,5 +44,7 @@ template <class T> __forceinline__ T *&__move_by(T *&pointer, long count)
     auto &name = ((__box<__VA_ARGS__> *)::__gpc_check_variable(&name##_about))->value
 
 #define barrier(...) barrier(::__gpc_check_barrier(__COUNTER__, __VA_ARGS__))
+#define sub_group_barrier(flags, ...)                                                              \
+    sub_group_barrier(::__gpc_check_barrier(__COUNTER__, flags), ##__VA_ARGS__)
 #define work_group_barrier(flags, ...)                                                             \
     work_group_barrier(::__gpc_check_barrier(__COUNTER__, flags), ##__VA_ARGS__)

@@ -140,28 +140,33 @@ struct expression *parse_primary(struct parser *parser)
 }
 
 /* For the checking device: see check_support.hpp. An element is not accessed if it is an array, or
- * if only its address is taken. */
+ * if only its address is taken. `type` is the pointer's own, which may be an array. */
 static struct text write_checked_element(struct parser *parser, const struct expression *pointer,
-                                         const struct expression *index, bool always)
+                                         const struct type *type, struct text index, bool is_member)
 {
     const struct token *before = pointer->at - 1;
     while (token_is(before, "("))
         before--;
-    bool is_accessed = pointer->type->target->kind != TYPE_ARRAY && !token_is(before, "&");
+    bool is_accessed = type->target->kind != TYPE_ARRAY && !token_is(before, "&");
+    bool is_array = type->kind == TYPE_ARRAY;
+    bool always = type->target->qualifiers & SPACE_CONSTANT ||
+                  (is_array && type->qualifiers & (SPACE_CONSTANT | SPACE_GLOBAL));
+    if (is_accessed && is_array && is_member && type->length > 1 &&
+        !(type->qualifiers & SPACE_SHARED))
+        index = COMPOSE("__index((%t), %s)", index, FORMAT("%ju", (uintmax_t)type->length));
     return COMPOSE("%s__moved<%s, %s>(%t, (%t)))", is_accessed ? "__object_at(" : "(*",
-                   is_accessed ? "true" : "false", always ? "true" : "false", pointer->text,
-                   index->text);
+                   is_accessed ? "true" : "false", always ? "true" : "false", pointer->text, index);
 }
 
 static struct expression *parse_subscript(struct parser *parser, struct expression *base)
 {
+    bool is_member = token_is(parser->next - 3, ".") || token_is(parser->next - 3, "->");
     size_t first_fact = facts_count(parser);
     struct expression *index = as_value(parser, parse_expression(parser));
     if (type_may_be_vector(base->type))
         return vector_subscript(parser, base, index);
     bool is_unaligned = is_unaligned_array(base);
-    bool is_shared_array =
-        base->type->kind == TYPE_ARRAY && base->type->qualifiers & (SPACE_CONSTANT | SPACE_GLOBAL);
+    const struct type *base_type = base->type;
     /* An element of a private array is a part of that variable, whose address stays unused. */
     struct variable *array = base->variable && base->variable->type->kind == TYPE_ARRAY &&
                                      !base->variable->in_memory && base->type->kind == TYPE_ARRAY
@@ -174,10 +179,10 @@ static struct expression *parse_subscript(struct parser *parser, struct expressi
     if (pointer->type->kind != TYPE_POINTER)
         FAIL(base->at, "'[' needs an array, a pointer or a vector");
     bool is_checked = parser->checks && !parser->needs_constant && pointer == base && !is_unaligned;
-    struct expression *element =
-        expression_new(parser, base->at, pointer->type->target,
-                       is_checked ? write_checked_element(parser, base, index, is_shared_array)
-                                  : COMPOSE("%t[%t]", base->text, index->text));
+    struct expression *element = expression_new(
+        parser, base->at, pointer->type->target,
+        is_checked ? write_checked_element(parser, base, base_type, index->text, is_member)
+                   : COMPOSE("%t[%t]", base->text, index->text));
     element->is_lvalue = true;
     element->variable = array;
     if (!array) {

@@ -31,9 +31,14 @@ template <class T, class Byte> struct __staged {
 
     __device__ __forceinline__ __staged(const volatile void *member) : place((Byte *)member)
     {
+#ifdef __GPC_CHECK
+        ::__gpc_check_peek(&before, member, sizeof(T));
+        value = before;
+#else
         __CL_UNROLL
         for (unsigned i = 0; i < sizeof(T); i++)
             ((char *)&before)[i] = ((char *)&value)[i] = place[i];
+#endif
     }
 
     __device__ __forceinline__ ~__staged()

@@ -148,6 +148,9 @@ struct expression *vector_subscript(struct parser *parser, struct expression *ve
     bool is_lvalue = vector->is_lvalue && !vector->selection;
     facts_expose(vector);
     facts_add(parser, (struct fact){.kind = FACT_OPAQUE});
+    if (parser->checks && !parser->needs_constant && type->kind == TYPE_VECTOR)
+        index->text =
+            COMPOSE("__index((%t), %s)", index->text, FORMAT("%ju", (uintmax_t)type->length));
     type = type->kind == TYPE_VECTOR
                ? type_qualify(parser->unit, type->target,
                               type->qualifiers & ~(unsigned)QUALIFIER_VOLATILE)
