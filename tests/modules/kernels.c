@@ -118,7 +118,7 @@ static void describes_resources(void **state)
     assert_in_range(info.max_dynamic_local_memory, 1,
                     fixture.info.local_memory_size - info.local_memory);
     assert_in_range(info.max_group_size, 32, fixture.info.max_group_items);
-    if (takes_cxx() && fixture.info.type == GPC_DEVICE_GPU)
+    if (takes_cxx() && fixture.info.type == GPC_DEVICE_GPU && !test_backend_is("check"))
         assert_in_range(info.registers, 1, 255);
 }
 

@@ -125,8 +125,21 @@ static bool has_variable_at(const struct run *run, const char *start)
     return false;
 }
 
-/* CUDA's __shared__ variables. Only running the kernel shows which of the module's it uses.
- * Gives whether the address is in or near one. */
+static void add_local_symbol(struct run *run, const struct local_symbol *local, char *start)
+{
+    struct region *region = region_wrap(local->is_guard ? REGION_PRIVATE : REGION_LOCAL, start,
+                                        local->is_dynamic ? run->work.local_size : local->size);
+    if (region && !local->is_guard)
+        memset(start, 0, region->size);
+    if (region && !local->is_guard && !local->is_dynamic) {
+        region->name = module_name_of(local->symbol);
+        run->local_bytes += local->size;
+    }
+    add_variable(run, region, (struct area){.argument = -1});
+}
+
+/* CUDA's __shared__ variables. Only running the kernel shows which of the module's it uses. Gives
+ * whether the address is in one, or in the gap around one. */
 static bool add_thread_local(struct run *run, uintptr_t address)
 {
     bool is_near = false;
@@ -134,24 +147,16 @@ static bool add_thread_local(struct run *run, uintptr_t address)
     dlinfo(run->module->library, RTLD_DI_TLS_DATA, (void *)&block);
     for (size_t i = 0; block && i < run->module->locals.count; i++) {
         const struct local_symbol *local = &run->module->locals.items[i];
-        char *start = block + local->offset;
-        struct span around = {(uintptr_t)start, (uintptr_t)start + local->size};
-        if (!(run->signature->flags & SIGNATURE_PORTABLE))
-            around = (struct span){around.start - CHECK_LOCAL_SPACING / 8,
-                                   max_u64(around.end, around.start + CHECK_LOCAL_SPACING * 7 / 8)};
+        uintptr_t start = (uintptr_t)block + local->offset;
+        struct span around = {start, start + local->size};
+        if (!(run->signature->flags & SIGNATURE_PORTABLE) && !local->is_guard)
+            around = (struct span){start - CHECK_LOCAL_SPACING / 8,
+                                   max_u64(around.end, start + CHECK_LOCAL_SPACING * 7 / 8)};
         if (!span_covers(around, span_at(address)))
             continue;
         is_near = true;
-        if (has_variable_at(run, start))
-            continue;
-        struct region *region = region_wrap(REGION_LOCAL, start,
-                                            local->is_dynamic ? run->work.local_size : local->size);
-        if (region && !local->is_dynamic)
-            region->name = module_name_of(local->symbol);
-        if (region)
-            memset(start, 0, region->size);
-        add_variable(run, region, (struct area){.argument = -1});
-        run->local_bytes += local->is_dynamic ? 0 : local->size;
+        if (!has_variable_at(run, block + local->offset))
+            add_local_symbol(run, local, block + local->offset);
     }
     return is_near;
 }

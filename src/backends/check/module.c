@@ -71,8 +71,9 @@ static gpc_status read_symbols(struct checked_module *module)
         /* CUDA's __constant__ is a visibility here, since the host has to write such variables. */
         bool is_constant = !(section->sh_flags & SHF_WRITE) || entry->st_other == STV_PROTECTED ||
                            strcmp(section_names + section->sh_name, ".data.rel.ro") == 0;
-        struct local_symbol local = {entry->st_value, entry->st_size, symbol,
-                                     entry->st_size == HOST_CXX_DYNAMIC_LOCAL};
+        bool is_guard = strncmp(symbol, "_ZGV", 4) == 0 || strcmp(symbol, "__tls_guard") == 0;
+        struct local_symbol local = {entry->st_value, is_guard ? 1 : entry->st_size, symbol,
+                                     is_guard, entry->st_size == HOST_CXX_DYNAMIC_LOCAL};
         if (ELF64_ST_TYPE(entry->st_info) == STT_TLS)
             TRY(array_push(&module->locals, local));
         else if (ELF64_ST_TYPE(entry->st_info) == STT_OBJECT)

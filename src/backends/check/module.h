@@ -12,6 +12,7 @@
 struct local_symbol {
     size_t offset, size;
     const char *symbol;
+    bool is_guard;   /* a byte that says whether another has been constructed */
     bool is_dynamic; /* the launch says how much of it exists */
 };
 

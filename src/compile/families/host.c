@@ -8,7 +8,8 @@
 
 static bool is_named(const char *name)
 {
-    return host_level_named(name) != NULL;
+    return host_level_named(name) || strcmp(name, CHECK_ARCHITECTURE "16") == 0 ||
+           strcmp(name, CHECK_ARCHITECTURE "32") == 0 || strcmp(name, CHECK_ARCHITECTURE "64") == 0;
 }
 
 /* Source that was bundled for OpenCL drivers is built here too. */
