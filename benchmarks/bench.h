@@ -131,6 +131,6 @@ extern const struct benchmark launch_cases[], thread_cases[], dependency_cases[]
     allocation_cases[], copy_cases[], fill_cases[], throughput_cases[], build_cases[],
     solver_cases[], textbook_solver_cases[], pipeline_cases[], small_copy_cases[], burst_cases[],
     loop_cases[], temporary_cases[], batching_cases[], builtin_cases[], transformer_cases[],
-    long_wait_cases[];
+    long_wait_cases[], algorithm_cases[];
 
 #endif

@@ -25,7 +25,7 @@ static const struct benchmark *const lists[] = {
     batching_cases,    dependency_cases, allocation_cases, temporary_cases,
     small_copy_cases,  copy_cases,       fill_cases,       throughput_cases,
     builtin_cases,     build_cases,      solver_cases,     textbook_solver_cases,
-    transformer_cases, pipeline_cases,   long_wait_cases,
+    transformer_cases, pipeline_cases,   long_wait_cases,  algorithm_cases,
 };
 
 enum {

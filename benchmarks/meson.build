@@ -67,6 +67,7 @@ bench = executable(
   'gpucompute-bench',
   contenders,
   files(
+    'cases/algorithms.c',
     'cases/allocation.c',
     'cases/batching.c',
     'cases/build.c',
@@ -107,8 +108,20 @@ bench = executable(
     'kernels/transformer.cl',
     'kernels/transformer.cu',
   ),
-  build_rpath: '$ORIGIN/../icd',
+  build_rpath: '$ORIGIN:$ORIGIN/../icd',
   c_args: [cuda_args, hip_args],
   dependencies: [benchmark_support, jansson, libdl, have_hip ? hip_deps : []],
 )
 test('smoke', find_program('smoke_test.py'), args: bench, suite: 'benchmarks', timeout: 300)
+
+# CUB takes nvcc half a minute, so it is built only by `meson compile cub`.
+nvcc = find_program(cuda_root / 'bin/nvcc', required: false)
+if nvcc.found()
+  custom_target(
+    'cub',
+    command: [nvcc, '-O2', '-arch=native', '-shared', '-Xcompiler=-fPIC', '@INPUT@', '-o', '@OUTPUT@'],
+    depend_files: 'runtimes/cub.h',
+    input: 'runtimes/cub.cu',
+    output: 'libgpucompute-bench-cub.so',
+  )
+endif

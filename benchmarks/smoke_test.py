@@ -15,7 +15,7 @@ ON_EVERY_DEVICE = {
     *("launch", "launch-buffers", "graph", "graph-buffers", "burst-repeating", "burst-random"),
     *("read-back", "read-back-buffers", "write-launch", "temporary-buffer", "fill", "pipeline"),
     *("kernel-gemm", "builtin-bytes", "builtin-divide", "decode-launches", "decode-graph"),
-    "graph-loop",
+    *("graph-loop", "algorithm-sum", "algorithm-scan", "algorithm-sort"),
 }
 
 

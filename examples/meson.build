@@ -9,6 +9,7 @@ nbody = executable(
 test('nbody', nbody, suite: 'examples', timeout: 120)
 
 test('pipeline', executable('pipeline', 'pipeline.c', dependencies: gpucompute_dep), suite: 'examples')
+test('neighbours', executable('neighbours', 'neighbours.c', dependencies: gpucompute_dep), suite: 'examples')
 
 # gfortran cannot link the runtime of another compiler's sanitizers, and tests/cxx runs under them.
 other_languages = get_option('tests').allowed() and get_option('b_sanitize') == 'none'
