@@ -9,10 +9,9 @@
 
 #define POINTS 100000
 #define SIDE 40 /* cells along an edge; neighbours are less than a cell apart */
-* /
 #define CELLS (SIDE * SIDE * SIDE)
 
-    struct point {
+struct point {
     int32_t x, y, z, id; /* in 1,024ths of a cell */
 };
 

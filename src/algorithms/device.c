@@ -10,7 +10,7 @@
 enum {
     CHAINS = 256,
     GROUP_ITEMS = 256,
-    LOCAL_BYTES = 48 << 10,
+    LOCAL_BYTES = 32 << 10,
     /* A team that is not a sub-group. Each doubling of it takes two more barriers. */
     PLAIN_TEAM = 16,
     NVIDIA = 0x10DE,

@@ -52,7 +52,7 @@ static uint64_t choose_tile(struct fold *fold)
         uint32_t held = (uint32_t)max_u64(fold->term_size, sizeof(uint32_t));
         if (job_of(fold) == GPC_SELECT) {
             held += (uint32_t)max_u64(to, sizeof(uint32_t));
-            run = (uint32_t)min_u64(run, 2);
+            run = (uint32_t)min_u64(run, 4);
         }
         rows = power_within(128 / (held * run));
     }
@@ -80,7 +80,8 @@ static struct division divide_fold(struct fold *fold)
     const struct device *device = fold->call->device;
     uint64_t units = max_u64(device->info.compute_units, 1);
     if (device->method == GPC_SERIAL)
-        return divide(fold->count, SERIAL_UNIT, units * SERIAL_PARTS_PER_UNIT);
+        return divide(fold->count, SERIAL_UNIT,
+                      units > 1 || reduces(fold) ? units * SERIAL_PARTS_PER_UNIT : 1);
     uint64_t tile = choose_tile(fold);
     /* The look-back has a team for each level of its tree. */
     if (fold->count / tile >= UINT64_C(1) << 24)

@@ -21,6 +21,7 @@ sources += embed.process(
   'kernels/shared.h',
   'kernels/sort.cl',
   'kernels/sort_groups.cl',
+  'kernels/sort_passes.cl',
   'kernels/sort_serial.cl',
   'kernels/teams.cl',
 )

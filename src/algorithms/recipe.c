@@ -13,6 +13,7 @@
 #include "shared.h.h"
 #include "sort.cl.h"
 #include "sort_groups.cl.h"
+#include "sort_passes.cl.h"
 #include "sort_serial.cl.h"
 #include "teams.cl.h"
 
@@ -32,6 +33,7 @@ static const gpc_header files[] = {
     {"gpc_prologue.cl", embedded_prologue_cl},
     {"gpc_shared.h", embedded_shared_h},
     {"gpc_sort_groups.cl", embedded_sort_groups_cl},
+    {"gpc_sort_passes.cl", embedded_sort_passes_cl},
     {"gpc_sort_serial.cl", embedded_sort_serial_cl},
     {"gpc_teams.cl", embedded_teams_cl},
 };

@@ -34,6 +34,7 @@
     X(MOVES)         /* whether its results are its elements, unchanged */                         \
     X(FRACTION_BITS) /* of a sort's keys; 0 for integers */                                        \
     X(VALUE_WORDS)   /* in each of its values; 0 if there are none */                              \
+    X(ONE_TILE)      /* whether one group sorts them all */                                        \
     X(HAS_RANGE)     /* whether a histogram has `low` and `high` */
 
 /* X(name, header, text) for each piece of text: the kernels include it as `header`, and get `text`
@@ -85,8 +86,7 @@ struct recipe {
     X(SORT_COUNT, "gpc_sort_count")                                                                \
     X(SORT_DEAL, "gpc_sort_deal")                                                                  \
     X(SORT_PREPARE, "gpc_sort_prepare")                                                            \
-    X(SORT_SAMPLE, "gpc_sort_sample")                                                              \
-    X(SORT_TILE, "gpc_sort_tile")
+    X(SORT_SAMPLE, "gpc_sort_sample")
 
 enum kernel {
 #define KERNEL_NAME(name, text) KERNEL_##name,

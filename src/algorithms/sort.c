@@ -7,6 +7,10 @@ enum {
     BUCKET_BYTES = 64 << 10,
     /* A post of a single pass has two bits less than a count, and the last tile is filled up. */
     NARROW_LIMIT = (1 << 30) - (1 << 16),
+    /* On a GPU: the local memory that a group needs for each item, besides its stage. */
+    COUNTER_BYTES = 84,
+    ONE_TILE_ROWS = 10,
+    LOOK_BACK_POSTS = 8, /* that are read at once */
 };
 
 struct pairs {
@@ -20,7 +24,8 @@ struct sort {
     uint32_t key_size, value_size, word_size; /* the last two are 0 with no values */
     struct pairs to, from, spare;
     struct memory scratch;
-    bool is_in_place; /* the keys or the values are */
+    uint64_t stage_size; /* in local memory */
+    bool is_in_place;    /* the keys or the values are */
 };
 
 static uint64_t index_size(const struct sort *sort)
@@ -32,10 +37,7 @@ static uint64_t index_size(const struct sort *sort)
 static void launch(const struct sort *sort, enum kernel kernel, uint64_t groups, struct pairs to,
                    struct pairs from, struct division division, uint32_t which)
 {
-    const uint32_t *settings = sort->recipe.settings;
-    uint64_t staged = kernel == KERNEL_SORT || kernel == KERNEL_SORT_TILE
-                          ? settings[SETTING_GROUP] * settings[SETTING_ROWS]
-                          : sizeof(uint64_t);
+    uint64_t stage = kernel == KERNEL_SORT ? sort->stage_size : sizeof(uint64_t);
     const struct argument arguments[] = {
         MEMORY(to.keys),
         MEMORY(from.keys),
@@ -49,9 +51,9 @@ static void launch(const struct sort *sort, enum kernel kernel, uint64_t groups,
         U32(division.parts),
         U32(which),
         U64(sort->flip),
-        {GPC_ARG_LOCAL, sizeof(size_t), {.u64 = staged * max_u64(sort->key_size, sort->word_size)}},
+        {GPC_ARG_LOCAL, sizeof(size_t), {.u64 = stage}},
     };
-    bool has_stage = settings[SETTING_METHOD] != GPC_SERIAL;
+    bool has_stage = sort->recipe.settings[SETTING_METHOD] != GPC_SERIAL;
     call_launch(sort->call, kernel, groups, arguments, COUNT_OF(arguments) - !has_stage);
 }
 
@@ -92,13 +94,36 @@ static gpc_status plan_serial(struct sort *sort)
     return GPC_OK;
 }
 
+/* As many as are wanted, or as the stage has room for. */
+static uint64_t fit_rows(const struct sort *sort, uint64_t wanted, uint64_t group, uint64_t staged)
+{
+    uint64_t room = sort->call->device->info.local_memory_size - group * COUNTER_BYTES;
+    return min_u64(wanted, room / (group * staged));
+}
+
+/* Few keys take a program of their own, whose group is twice as large if the device has room. */
 static void choose_tile(struct sort *sort)
 {
+    const gpc_device_info *info = &sort->call->device->info;
     uint32_t *settings = sort->recipe.settings;
-    uint32_t widest = (uint32_t)max_u64(sort->key_size, sort->word_size);
-    uint32_t rows = widest > sizeof(uint32_t) ? 12 : sort->value_size ? 16 : 24;
-    settings[SETTING_RUN] = 4;
-    settings[SETTING_ROWS] = settings[SETTING_METHOD] == GPC_SINGLE_PASS ? rows : rows * 2 / 3;
+    uint64_t group = settings[SETTING_GROUP], staged = sort->key_size + sizeof(uint16_t);
+    if (info->max_group_items >= 2 * group &&
+        info->local_memory_size >= 2 * group * (COUNTER_BYTES + ONE_TILE_ROWS * staged))
+        group *= 2;
+    uint64_t rows = fit_rows(sort, ONE_TILE_ROWS, group, staged);
+    settings[SETTING_ONE_TILE] = sort->count <= group * rows;
+    if (!settings[SETTING_ONE_TILE]) {
+        group = settings[SETTING_GROUP];
+        staged = max_u64(sort->key_size, sort->word_size);
+        rows = staged > sizeof(uint32_t) ? 16 : sort->value_size ? 24 : 32;
+        /* These were measured on NVIDIA. Other GPUs have fewer registers for each item. */
+        rows = fit_rows(sort, settings[SETTING_METHOD] == GPC_SINGLE_PASS ? rows : rows / 2, group,
+                        staged);
+        settings[SETTING_RUN] = LOOK_BACK_POSTS;
+    }
+    settings[SETTING_GROUP] = (uint32_t)group;
+    settings[SETTING_ROWS] = (uint32_t)rows;
+    sort->stage_size = group * rows * staged;
 }
 
 /* The passes go back and forth between the spares and the result, and end in the result. */
@@ -151,10 +176,9 @@ static gpc_status plan(struct sort *sort)
     if (is_serial)
         return plan_serial(sort);
     uint64_t tile = (uint64_t)settings[SETTING_GROUP] * settings[SETTING_ROWS];
-    if (sort->count > tile)
+    if (!settings[SETTING_ONE_TILE])
         return plan_passes(sort, tile);
-    TRY(place_keys(sort));
-    launch(sort, KERNEL_SORT_TILE, 1, sort->to, sort->from, (struct division){tile, 1}, 0);
+    launch(sort, KERNEL_SORT, 1, sort->to, sort->from, (struct division){tile, 1}, 0);
     return GPC_OK;
 }
 

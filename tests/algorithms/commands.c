@@ -5,11 +5,9 @@
 #include <pthread.h>
 #include <string.h>
 
-enum {
-    COUNT = 140000, /* enough for several launches and scratch memory on any device */
-    BYTES = COUNT * sizeof(uint32_t),
-    THREADS = 3,
-};
+#define COUNT ((uint32_t)count_of_several_parts())
+#define BYTES (COUNT * sizeof(uint32_t))
+#define THREADS 3
 
 /* The numbers from `first` on, out of order. */
 static uint32_t *shuffled(uint32_t first)
@@ -132,8 +130,8 @@ static void replays_in_a_graph_with_its_own_scratch(void **state)
         assert_ok(gpc_enqueue_graph(fixture.queue, graph, NULL, NULL));
         assert_counts_up(read_keys(buffer, 0), first);
         assert_counts_up(test_download(keys, BYTES), first);
+        assert_ok(gpc_queue_finish(recorder));
     }
-    assert_ok(gpc_queue_finish(recorder));
     assert_counts_up(test_download(other, BYTES), 0);
 }
 

@@ -158,7 +158,7 @@ static void every_type_has_a_maximum(void **state)
 /* The same elements are at another alignment each time. */
 static void real_sums_are_accurate_and_repeat_exactly(void **state)
 {
-    size_t count = test_full() ? 9000001 : 70001, size = count * sizeof(float);
+    size_t count = test_full() ? 9000001 : count_of_several_parts(), size = count * sizeof(float);
     float *values = test_host(size), *results[2];
     for (size_t i = 0; i < count; i++)
         values[i] = (float)random_below(1 << 24) / 3;
@@ -246,6 +246,22 @@ static void scans_structs_in_order(void **state)
     check_maps(true);
 }
 
+/* Large elements make tiles small, so these few are enough for a second level of the look-back. */
+static void scans_many_tiles(void **state)
+{
+    enum {
+        COUNT = 70 * 256
+    };
+    uint64_t *to = test_alloc(GPC_MEMORY_DEVICE, sizeof(uint64_t) * 16 * COUNT);
+    assert_ok(gpc_enqueue_scan(
+        fixture.queue, GPC_ARRAY(to, "ulong16"), NULL, COUNT,
+        &GPC_REDUCE_DESC(.combine = "a + b", .identity = "(ulong16)0", .transform = "(ulong16)i"),
+        NULL, NULL));
+    const uint64_t *results = test_download(to, sizeof(uint64_t) * 16 * COUNT);
+    for (uint64_t i = 0; i < COUNT; i++)
+        assert_int_equal(results[i * 16 + i % 16], i * (i + 1) / 2);
+}
+
 static void folds_the_largest_elements(void **state)
 {
     if (!test_full())
@@ -281,6 +297,7 @@ int main(int argc, char **argv)
         TEST(sums_start_from_positive_zero),
         TEST(reduces_structs_in_order),
         TEST(scans_structs_in_order),
+        TEST(scans_many_tiles),
         TEST(folds_the_largest_elements),
         TEST(every_type_has_a_sum),
         TEST(every_type_has_a_product),

@@ -14,13 +14,18 @@ uint64_t random_below(uint64_t limit)
     return (random_bits() >> 8) % limit;
 }
 
+size_t count_of_several_parts(void)
+{
+    return fixture.info.type == GPC_DEVICE_CPU ? 140001 : 17001;
+}
+
 bool next_count(size_t *step, size_t *count)
 {
-    static const size_t usual[] = {0, 1, 33, 1000, 4096, 16385, 140001};
-    static const size_t more[] = {2, 255, 2048, 3073, 6144, 6145, 8192, 65537, 262144, 1100003};
+    static const size_t usual[] = {0, 1, 33, 1000, 4096, 0};
+    static const size_t more[] = {2, 255, 2560, 5120, 5121, 6145, 8192, 65537, 262144, 1100003};
     size_t index = (*step)++;
     if (index < COUNT_OF(usual)) {
-        *count = usual[index];
+        *count = index + 1 < COUNT_OF(usual) ? usual[index] : count_of_several_parts();
         return true;
     }
     index -= COUNT_OF(usual);

@@ -9,6 +9,9 @@
 /* A number below `limit`, from one sequence for the program. */
 uint64_t random_below(uint64_t limit);
 
+/* Enough elements for several groups, launches and scratch memory on the device. */
+size_t count_of_several_parts(void);
+
 /* Steps through the counts to try: none, around the sizes of teams and tiles, and many tiles. */
 bool next_count(size_t *step, size_t *count);
 #define for_each_count(count) for (size_t step_ = 0, count; next_count(&step_, &(count));)
