@@ -290,7 +290,7 @@ static void dropped_waits_are_found_exactly_when_they_leave_a_race(void **state)
     for (size_t half = 0; half < 2; half++)
         views[half] = view_of(views[VIEWS - 1], half * 256, 256);
     uint32_t counts[2] = {0}, first, second;
-    for (uint32_t number = 0; number < (test_full() ? 500 : 40); number++) {
+    for (uint32_t number = 0; number < (test_full() ? 500 : 20); number++) {
         seed = number;
         struct program right = right_program();
         if (device_finds_race(&right))

@@ -1,9 +1,10 @@
 #include "core/alloc/alloc.h"
 
 #include "core/alloc/guard.h"
+#include "core/alloc/handover.h"
 #include "core/alloc/pending.h"
-#include "core/schedule/checked.h"
 #include "core/schedule/debug.h"
+#include "core/schedule/queue.h"
 
 #include <inttypes.h>
 
@@ -307,8 +308,7 @@ gpc_status gpc_enqueue_alloc(gpc_queue *queue, const gpc_alloc_desc *desc, void 
     void *memory = NULL;
     TRY(alloc(queue->device, &request, queue, "allocation", &memory));
     if (UNLIKELY(queue->object.context->checking) && queue_is_in_order(queue))
-        status =
-            checked_enqueue_handover(queue, GPC_COMMAND_ALLOC, memory, request.size, after, done);
+        status = handover_enqueue(queue, GPC_COMMAND_ALLOC, memory, request.size, after, done);
     else if (after || done)
         status = enqueue_public(queue, command_empty(GPC_COMMAND_ALLOC), after, done);
     if (status == GPC_OK)
@@ -338,7 +338,7 @@ gpc_status gpc_enqueue_free(gpc_queue *queue, void *pointer, const gpc_wait_list
             pthread_mutex_unlock(&driver_block_of(allocation)->pool->lock);
         }
         TRY(context->checking
-                ? checked_enqueue_handover(queue, GPC_COMMAND_FREE, pointer, size, after, done)
+                ? handover_enqueue(queue, GPC_COMMAND_FREE, pointer, size, after, done)
                 : enqueue_public(queue, &(struct command){&type}, after, done));
     }
     if (!pointer)

@@ -3,6 +3,7 @@ sources += files(
   'alloc.c',
   'driver_block.c',
   'guard.c',
+  'handover.c',
   'heap.c',
   'pending.c',
   'pointers.c',

@@ -189,6 +189,7 @@ static size_t take_slot(struct history *history, const struct declared *command,
 {
     while (history->slots_used && history->piece_count + piece_count > HISTORY_PIECES)
         free_slot(history, choose_victim(history, command));
+    /* The search is spared if there is no gap. */
     size_t index = history->count++ == history->slots_used ? history->slots_used : 0;
     while (index < history->slots_used && history->slots[index].serial)
         index++;

@@ -50,11 +50,6 @@ gpc_status checked_run(struct declared *declared, const struct command *command,
 /* Frees it. This comes before its event ends, whether or not the command ran. */
 void checked_end(gpc_context *context, struct declared *declared);
 
-/* As enqueue_public(), for a GPC_COMMAND_ALLOC or _FREE. A pool may pass the memory on at that
- * point of the queue, so whatever else touches it has to be ordered with the command. */
-gpc_status checked_enqueue_handover(gpc_queue *queue, gpc_command kind, const void *pointer,
-                                    uint64_t size, const gpc_wait_list *after, gpc_event **done);
-
 void checked_clear_queue(gpc_queue *queue);
 
 /* The application is about to learn that all of this past has ended. It may be NULL. */
