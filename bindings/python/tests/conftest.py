@@ -52,6 +52,13 @@ def module(device):
     return gpc.Module(device, SOURCE)
 
 
+@pytest.fixture(autouse=True)
+def finish_default_queue(device):
+    """A failure there belongs to the test that caused it, and must not fail later ones."""
+    yield
+    device.queue.finish()
+
+
 @pytest.fixture
 def queue(device):
     return gpc.Queue(device)

@@ -177,7 +177,8 @@ def test_threads_share_a_kernel(device, module, upload, download):
     assert [download(y) for y in arrays] == [[200]] * 4
 
 
-def test_a_program_ends_after_its_kernels():
+@pytest.mark.parametrize("queue", ["gpc.Queue(device)", "device.queue"])
+def test_a_program_ends_after_its_kernels(queue):
     source = r"""
         kernel void late(global volatile int *at, int rounds)
         { while (rounds--) ++*at; printf("ran\n"); }
@@ -185,8 +186,9 @@ def test_a_program_ends_after_its_kernels():
     program = f"""
 import gpucompute as gpc
 device = gpc.Device()
-queue, array = gpc.Queue(device), gpc.Array(device, 1, "int32")
-rounds = 200_000_000 if device.info.type == "cpu" else 500_000
+queue, array = {queue}, gpc.Array(device, 1, "int32")
+queue.fill(array, 0)
+rounds = 200_000_000 if device.info.backend in ("host", "opencl") else 500_000
 queue.launch(gpc.Module(device, {source!r})["late"], 1, array, rounds)
 """
     result = subprocess.run([sys.executable, "-c", program], capture_output=True, timeout=60)
