@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import operator
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -251,28 +250,34 @@ def flat_nonzero(mask: Array) -> Array:
 
 
 def histogram(
-    array: Array, bins: int = 10, range: tuple[float, float] | None = None
+    array: Array, bins: Any = 10, range: tuple[float, float] | None = None
 ) -> tuple[Array, Array]:
-    """NumPy's, for bins of equal width: their counts, and their edges."""
+    """NumPy's, for a number of bins or a list of their edges. Gives the counts and the edges."""
     array = _checked(array)
     if array._dtype.kind not in "biuf":
         raise TypeError(f"a histogram needs real numbers, and the array is {array.dtype}")
+    if isinstance(bins, str):
+        raise TypeError(f"bins is {bins!r}, and must be a number or a list of edges")
     if array._dtype.kind == "b":
         array = array.view("uint8")
-    extremes = [array.min(), array.max()] if range is None and array.size else []
-    edges = np.histogram_bin_edges(np.array(extremes, array.dtype), operator.index(bins), range)
-    on_device = _moves.upload(array.device, edges)
-    source = f"typedef {_elementwise.value_type('', on_device._dtype)} T;\n"
+    bins = bins.to_numpy() if isinstance(bins, _array.Array) else bins
+    needs_range = range is None and array.size and np.ndim(bins) == 0
+    extremes = np.array([array.min(), array.max()] if needs_range else [], array.dtype)
+    edges = np.histogram_bin_edges(extremes, bins, range)
+
     # The bin is found among NumPy's own edges, since rounding can put a number on either side.
+    common = np.result_type(edges, extremes)
+    common = np.dtype("float32") if common == "float16" else common
+    count, source = len(edges) - 1, _launching.read("bins.cl")
     found = _elementwise.elementwise(
         "bin_of(x, &edges[0], bins)",
-        dtype="int64" if bins >= 2**31 else "int32",
-        source=source + _launching.read("bins.cl"),
+        dtype="int64" if count >= 2**31 else "int32",
+        source=f"typedef {_dtype.parse(common).c_number} T;\n{source}",
         x=array,
-        edges=_moves.packed(on_device, _dtype.parse(np.promote_types(edges.dtype, "f4"))),
-        bins=np.int64(bins),
+        edges=edges.astype(common),
+        bins=np.int64(count),
     )
-    return _count(found, bins), on_device
+    return _count(found, count), _moves.upload(array.device, edges)
 
 
 def bincount(array: Array, *, minlength: int = 0) -> Array:

@@ -60,6 +60,8 @@ class Array(_native.Array):
     def __init__(
         self, device: Device, shape: Shape, dtype: object = "uint8", *, kind: Kind = "device"
     ) -> None:
+        if not isinstance(device, Device):
+            raise TypeError(f"expected a Device, and got {type(device).__name__}")
         element, inner = _dtype.parse_with_shape(dtype)
         self._describe(Usage(), (device, kind), _layout.parse_shape(shape) + inner, element)
         number = choose("kind", kind, ("device", "host", "shared"))
@@ -178,6 +180,12 @@ class Array(_native.Array):
 
     def __str__(self) -> str:
         return repr(self) if self._dtype.name == "bfloat16" else str(self.to_numpy())
+
+    def __format__(self, spec: str) -> str:
+        return format(self.to_numpy(), spec) if spec else str(self)
+
+    def __deepcopy__(self, memo: object) -> "Array":
+        return self.copy()
 
     def view(self, dtype: object = None, shape: Shape | None = None) -> "Array":
         """The same bytes with another element type or shape. Without a shape it is flat, unlike

@@ -6,11 +6,13 @@ import math
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from . import _algorithms, _array, _dtype, _elementwise, _foreign, _launching, _layout
+from ._errors import Error
 from ._numpy import np
 
 if TYPE_CHECKING:
     from ._array import Array, Kind
     from ._device import Device
+    from ._queue import Queue
 
 
 def copy(self: Array, order: str = "C") -> Array:
@@ -50,9 +52,18 @@ def to_numpy(self: Array) -> Any:
     # Waiting here keeps another queue's failure from stopping this one too.
     for event in self._usage.running(besides=queue._history):
         event.wait()
-    self._usage.raise_failure()
-    queue.copy(_bytes_of(result), self if self._is_contiguous else self.copy()).wait()
+    self._usage.raise_failure(besides=queue._history)
+    _copy_and_wait(queue, _bytes_of(result), self if self._is_contiguous else self.copy())
     return result
+
+
+def _copy_and_wait(queue: Queue, to: object, source: object) -> None:
+    try:
+        queue.copy(to, source).wait()
+    except Error as error:
+        if queue._history._is_default:
+            error.add_note("The default queue runs commands again after device.finish().")
+        raise
 
 
 def to_scalar(array: Array) -> Any:
@@ -70,7 +81,7 @@ def upload(device: Device, host: Any, kind: Kind = "device") -> Array:
     """A copy of a NumPy array, which may be changed as soon as this returns."""
     host = host.astype(host.dtype.newbyteorder("="), order="C", copy=False)
     result = _array.Array(device, host.shape, host.dtype, kind=kind)
-    _launching.waiting_queue_of(device).copy(result, _bytes_of(host)).wait()
+    _copy_and_wait(_launching.waiting_queue_of(device), result, _bytes_of(host))
     return result
 
 

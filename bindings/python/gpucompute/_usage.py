@@ -136,10 +136,11 @@ class Usage(_native.Usage):
                 ends.append(use.end())
         return ends
 
-    def raise_failure(self) -> None:
+    def raise_failure(self, besides: History | None = None) -> None:
         """Raises a command's failure until its queue's finish() has, or once if that is dropped."""
         for key, use in self._uses.copy().items():
-            self._settle(key, use)
+            if use.history is not besides:
+                self._settle(key, use)
 
     def _settle(self, key: object, use: Use) -> None:
         if use.is_reported:

@@ -137,7 +137,9 @@ def test_select_keeps_what_a_predicate_likes(device):
 @pytest.mark.parametrize("dtype", few(["f4"], REALS[1:]))
 def test_a_histogram_is_numpys(device, dtype):
     host = (np.random.default_rng(16).integers(0, 200, 3000) / 10).astype(dtype)
-    for values, given in [(host, {}), (host, {"bins": 30, "range": (0.1, 3.1)}), (host[:0], {})]:
+    cases = [{}, {"bins": 30, "range": (0.1, 3.1)}, {"bins": np.float32([-1, 0.3, 0.3, 7])}]
+    cases += few([], [{"bins": [0, 1, 5]}])
+    for values, given in [(host[:0], {}), *((host, given) for given in cases)]:
         assert_same(
             gpc.histogram(gpc.to_device(device, values), **given), np.histogram(values, **given)
         )

@@ -68,6 +68,8 @@ def test_to_device_copies_whatever_numpy_takes(device):
         gpc.to_device(device, np.ma.masked_equal([1, 2], 1))
     with pytest.raises(TypeError, match="expected a Device"):
         gpc.to_device(grid, device)
+    with pytest.raises(TypeError, match="expected a Device, and got tuple"):
+        gpc.zeros((3, 4), "f4")
 
 
 def test_to_device_copies_between_the_devices_of_a_context():
@@ -167,7 +169,8 @@ def test_indexing_and_assignment_are_numpys(device, dtype, arrays):
         "a[:, ::2].reshape(2, 2, 2)[0] = 99",
         "a.ravel()[0] = 99",
         "a.flatten()[0] = 99",
-        "copy.copy(a)[0] = 99",
+        "copy.copy(a)[0] = copy.deepcopy(a)[1] = 99",
+        "a[0, 0] = len(f'{a[3, 3, ...]:.3f}')",
         "a[0, 0] = len(list(a)) + sum(a[1]) + a[2, 2, ...].item() + int(a[3, 3, ...])",
         "bool(a)",
         "float(a)",

@@ -36,6 +36,8 @@ def test_a_device_waits_for_all_its_queues(device, module, gate):
     assert all(event.done() for event in events)
     device.queue.marker(after=gate)
     gate.cancel()
+    with pytest.raises(gpc.CancelledError, match=r"after device\.finish"):
+        y.tolist()
     with pytest.raises(gpc.CancelledError):
         device.finish()
     assert y.tolist() == [3, 3]
