@@ -158,6 +158,14 @@ def _check_index(index: int, axis: int, length: int) -> None:
         raise IndexError(f"index {index} is out of bounds for axis {axis} with size {length}")
 
 
+def _check_indexes(indexes: Array, axis: int, length: int) -> None:
+    indexes, extremes = _moves.packed(indexes), indexes._new((2,), indexes._dtype)
+    for place, operation in enumerate(("min", "max")):
+        _algorithms.enqueue_reduce(extremes[place, ...], indexes, operation)
+    for extreme in extremes.tolist():
+        _check_index(extreme, axis, length)
+
+
 def _offsets(pickers: list[_Picker], is_target: bool) -> Array:
     """An index of a mask's elements counts them in row order, so `step` of them make one step along
     an axis. An ordinary index is the same for one axis."""
@@ -167,16 +175,13 @@ def _offsets(pickers: list[_Picker], is_target: bool) -> Array:
     except ValueError as error:
         raise IndexError(f"the arrays of indexes cannot be broadcast together: {error}") from None
     total = indexes[0]._new(shape, "int64")
-    if not total.size:
-        return total
     total.fill(0)
     for picker, index in zip(pickers, indexes, strict=True):
-        if picker.values._dtype.kind != "b":
-            extremes = index._new((2,), index._dtype)
-            for place, operation in enumerate(("min", "max")):
-                _algorithms.enqueue_reduce(extremes[place, ...], _moves.packed(index), operation)
-            for extreme in extremes.tolist():
-                _check_index(extreme, picker.axis, picker.lengths[0])
+        # NumPy checks no index if nothing is selected, except one that is a single number.
+        if picker.values._dtype.kind != "b" and (total.size or not index.shape):
+            _check_indexes(index, picker.axis, picker.lengths[0])
+        if not total.size:
+            continue
         steps = _layout.row_strides(picker.lengths, 1)
         for numbers in zip(picker.lengths, picker.strides, steps, strict=True):
             length, stride, step = map(np.int64, numbers)
@@ -197,7 +202,8 @@ def _offsets(pickers: list[_Picker], is_target: bool) -> Array:
 def _positions(picker: _Picker) -> Array:
     if picker.values._dtype.kind != "b":
         return picker.values
-    if picker.values.shape != picker.lengths:
+    pairs = zip(picker.values.shape, picker.lengths, strict=True)
+    if any(own not in (0, length) for own, length in pairs):  # as in NumPy, 0 suits any axis
         raise IndexError(
             f"a mask of shape {picker.values.shape} does not match axes of shape {picker.lengths}"
         )

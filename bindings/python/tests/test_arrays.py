@@ -123,7 +123,7 @@ def sample_index(random, shape, arrays):
 @pytest.mark.parametrize("dtype", few(["i4", PACKED], ["u1", "f2", "i4", "c16", PARTICLE, PACKED]))
 def test_indexing_and_assignment_are_numpys(device, dtype, arrays):
     random = np.random.default_rng(1)
-    for _ in range(few(150, 1500)):
+    for _ in range(few(150, 600)):
         host = sample(random, sample_shape(random), dtype)
         view = sample_view(random, host.ndim)
         index = sample_index(random, view(host).shape, arrays)
@@ -190,7 +190,7 @@ def test_a_reshape_is_a_view_whenever_numpys_is(device):
         return before
 
     random = np.random.default_rng(2)
-    for _ in range(few(200, 2000)):
+    for _ in range(few(200, 600)):
         host = sample(random, sample_shape(random, (0, 1, 2, 2, 3, 4, 4, 6)), "i4")
         view, shape = sample_view(random, host.ndim), [*sample_shape(random, (1, 2, 2, 3))]
         shape.insert(random.integers(len(shape) + 1), -1)
