@@ -96,6 +96,41 @@ static gpc_status compile(gpc_device *device, const char *source, const struct r
     return status == GPC_OK ? code_add(code, module) : status;
 }
 
+/* Programs such as hashcat compile one object and link it alone. An object keeps every function,
+ * for others to call, and that can take a hundred times as long to build as what its kernels need.
+ * So a source that is a whole program is built as one, and again only if it is needed as an object.
+ */
+static bool compiles_whole(gpc_device *device, const char *source, const struct request *request,
+                           struct code *code)
+{
+    if (!request->compiles_only || request->header_count)
+        return false;
+    gpc_module_info info = GPC_MODULE_INFO();
+    if (compile(device, source, &(struct request){.options = request->options}, code) != GPC_OK ||
+        gpc_module_query(code->modules[0], &info) != GPC_OK || info.kernel_count == 0) {
+        code_clear(code);
+        return false;
+    }
+    code->type = CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT;
+    code->is_whole = true;
+    return true;
+}
+
+cl_int build_make_linkable(cl_program program, struct build *build)
+{
+    if (!build->code.is_whole || build->status == CL_BUILD_IN_PROGRESS)
+        return CL_SUCCESS;
+    if (!build->options)
+        return REFUSE_NO_MEMORY(program->context);
+    struct code object = {0};
+    struct request request = {.options = build->options, .compiles_only = true};
+    gpc_device *device = program->context->native_devices[build->device_index];
+    TRY(translate(program->context, compile(device, program->source, &request, &object)));
+    code_clear(&build->code);
+    build->code = object;
+    return CL_SUCCESS;
+}
+
 /* Nobody else changes a build that is in progress, so its code is read without the lock. */
 static cl_int run(cl_program program, struct build *build, const struct request *request)
 {
@@ -103,7 +138,9 @@ static cl_int run(cl_program program, struct build *build, const struct request 
     gpc_status status;
     if (program->source) {
         gpc_device *device = program->context->native_devices[build->device_index];
-        status = compile(device, program->source, request, &code);
+        status = compiles_whole(device, program->source, request, &code)
+                     ? GPC_OK
+                     : compile(device, program->source, request, &code);
     } else if (code.type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE) {
         gpc_module_retain(build->code.modules[0]);
         status = code_add(&code, build->code.modules[0]);

@@ -38,19 +38,27 @@ static cl_int read_options(cl_context context, const char *options, bool *makes_
 gpc_status code_link(const struct code *objects, struct code *executable)
 {
     executable->type = CL_PROGRAM_BINARY_TYPE_EXECUTABLE;
+    if (objects->is_whole) {
+        gpc_module_retain(objects->modules[0]);
+        return code_add(executable, objects->modules[0]);
+    }
     gpc_module *linked;
     gpc_status status = gpc_module_link(objects->modules, objects->count, &linked);
     return status == GPC_OK ? code_add(executable, linked) : status;
 }
 
-/* Under the input's lock. Adds nothing if the input has no object or library for the device. */
-static cl_int add_objects(cl_program input, cl_device_id device, struct code *objects)
+/* Under the input's lock. Adds nothing if the input has no object or library for the device. It is
+ * `alone` if it is to become an executable by itself. */
+static cl_int add_objects(cl_program input, cl_device_id device, bool alone, struct code *objects)
 {
-    const struct build *build = program_find_build(input, device);
+    struct build *build = program_find_build(input, device);
     if (build && build->status == CL_BUILD_IN_PROGRESS)
         return REFUSE(input->context, CL_INVALID_OPERATION, "an input is still being built");
     if (!build || build->code.type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE)
         return CL_SUCCESS;
+    if (!alone)
+        TRY(build_make_linkable(input, build));
+    objects->is_whole = build->code.is_whole;
     for (size_t i = 0; i < build->code.count; i++) {
         gpc_module_retain(build->code.modules[i]);
         if (code_add(objects, build->code.modules[i]) != GPC_OK)
@@ -62,13 +70,14 @@ static cl_int add_objects(cl_program input, cl_device_id device, struct code *ob
 /* Makes the build a library of all the inputs. It stays empty if none is compiled for its device.
  */
 static cl_int collect(cl_context context, cl_uint count, const cl_program *inputs,
-                      struct build *build)
+                      bool stays_library, struct build *build)
 {
     cl_uint compiled = 0;
     for (cl_uint i = 0; i < count; i++) {
         size_t before = build->code.count;
         pthread_mutex_lock(&inputs[i]->lock);
-        cl_int status = add_objects(inputs[i], build->device, &build->code);
+        cl_int status =
+            add_objects(inputs[i], build->device, count == 1 && !stays_library, &build->code);
         pthread_mutex_unlock(&inputs[i]->lock);
         TRY(status);
         compiled += build->code.count > before;
@@ -83,7 +92,8 @@ static cl_int collect(cl_context context, cl_uint count, const cl_program *input
 }
 
 static cl_int create_library(cl_context context, cl_uint device_count, const cl_device_id *devices,
-                             cl_uint count, const cl_program *inputs, cl_program *library)
+                             cl_uint count, const cl_program *inputs, bool stays_library,
+                             cl_program *library)
 {
     TRY(check_list(context, "device_list", device_count, devices));
     if (!count || !inputs)
@@ -95,7 +105,7 @@ static cl_int create_library(cl_context context, cl_uint device_count, const cl_
     TRY(program_create(context, FROM_LINKING, device_count, devices, library));
     bool has_code = false;
     for (cl_uint i = 0; i < (*library)->build_count; i++) {
-        TRY(collect(context, count, inputs, &(*library)->builds[i]));
+        TRY(collect(context, count, inputs, stays_library, &(*library)->builds[i]));
         has_code |= (*library)->builds[i].code.count > 0;
     }
     if (!has_code)
@@ -139,7 +149,7 @@ cl_program clLinkProgram(cl_context context, cl_uint num_devices, const cl_devic
         status = read_options(context, options, &makes_library);
     if (status == CL_SUCCESS)
         status = create_library(context, num_devices, device_list, num_input_programs,
-                                input_programs, &program);
+                                input_programs, makes_library, &program);
     if (status != CL_SUCCESS)
         return object_deliver(program, status, errcode_ret);
 

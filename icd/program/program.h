@@ -10,6 +10,7 @@ struct code {
     cl_program_binary_type type;
     gpc_module **modules;
     size_t count;
+    bool is_whole; /* a compiled object whose module is as yet an executable: see build.c */
 };
 
 struct build {
@@ -34,7 +35,8 @@ struct _cl_program {
     cl_uint build_count;
     struct build *builds;
 
-    /* Guards the rest, and each build but for its device. No compiler runs under it. It is
+    /* Guards the rest, and each build but for its device. Only
+     * build_make_linkable() runs a compiler under it. It is
      * recursive, since the context's callback is told of errors under it and may ask for the log.
      */
     pthread_mutex_t lock;
@@ -83,6 +85,9 @@ struct build_errors {
 /* Ends a build with the result of the gpc_ call that has just made `code`, which it takes over. */
 cl_int build_end(cl_program program, struct build *build, gpc_status status, struct code *code,
                  const struct build_errors *errors);
+
+/* Under the lock. Gives an object that `is_whole` a module that can be linked with others. */
+cl_int build_make_linkable(cl_program program, struct build *build);
 
 /* link.c */
 

@@ -22,12 +22,19 @@ static cl_int answer_devices(cl_program program, const struct answer *answer)
     return CL_SUCCESS;
 }
 
+static cl_int write_binary(cl_program program, struct build *build, unsigned char *out,
+                           size_t *size)
+{
+    TRY(build_make_linkable(program, build));
+    return translate(program->context, code_write(&build->code, out, size));
+}
+
 static cl_int answer_binary_sizes(cl_program program, const struct answer *answer)
 {
     TRY(reserve(answer, program->build_count * sizeof(size_t)));
     size_t *sizes = answer->value;
     for (cl_uint i = 0; sizes && i < program->build_count; i++)
-        TRY(translate(program->context, code_write(&program->builds[i].code, NULL, &sizes[i])));
+        TRY(write_binary(program, &program->builds[i], NULL, &sizes[i]));
     return CL_SUCCESS;
 }
 
@@ -37,8 +44,7 @@ static cl_int answer_binaries(cl_program program, const struct answer *answer)
     unsigned char **places = answer->value;
     for (cl_uint i = 0; places && i < program->build_count; i++)
         if (places[i])
-            TRY(translate(program->context,
-                          code_write(&program->builds[i].code, places[i], &(size_t){0})));
+            TRY(write_binary(program, &program->builds[i], places[i], &(size_t){0}));
     return CL_SUCCESS;
 }
 

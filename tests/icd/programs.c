@@ -206,6 +206,34 @@ static void links_with_a_saved_library(void **state)
     assert_code(CL_INVALID_OPERATION, clBuildProgram(linked, 0, NULL, NULL, NULL, NULL));
 }
 
+static cl_program compiled(const char *source)
+{
+    cl_program program = from_source(source);
+    assert_cl(clCompileProgram(program, 1, &cl.device, "-DVALUE=21", 0, NULL, NULL, NULL, NULL));
+    assert_int_equal(build_number(program, CL_PROGRAM_BINARY_TYPE),
+                     CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT);
+    return program;
+}
+
+static cl_program linked_from(cl_uint count, const cl_program *inputs)
+{
+    return keep(clLinkProgram(cl.context, 1, &cl.device, NULL, count, inputs, NULL, NULL, NULL));
+}
+
+/* The driver builds such a source as an executable at first. */
+static void a_whole_program_serves_as_an_object(void **state)
+{
+    static const char whole[] = "int twice(int x) { return 2 * x; }\n"
+                                "kernel void answer(global int *out) { *out = VALUE; }";
+    cl_program inputs[] = {
+        compiled(whole),
+        compiled("int twice(int); kernel void k(global int *p) { *p = twice(*p); }")};
+    assert_int_equal(run(linked_from(1, inputs)), 21);
+    assert_int_equal(run(linked_from(2, inputs)), 21);
+    inputs[0] = reload(compiled(whole));
+    assert_int_equal(run(linked_from(2, inputs)), 21);
+}
+
 static void gives_the_log_of_a_failed_link(void **state)
 {
     cl_program inputs[] = {compiled_caller(), from_source("")};
@@ -263,6 +291,7 @@ int main(int argc, char **argv)
         CL_TEST(runs_from_its_binary),
         CL_TEST(refuses_a_damaged_binary),
         CL_TEST(links_with_a_saved_library),
+        CL_TEST(a_whole_program_serves_as_an_object),
         CL_TEST(gives_the_log_of_a_failed_link),
         CL_TEST(has_a_build_for_each_device),
         CL_TEST(refuses_what_is_wrong_or_absent),
