@@ -33,6 +33,24 @@ static void others_go_on_while_one_thread_waits(void **state)
     assert_ok((gpc_status)(intptr_t)status);
 }
 
+static void a_poll_lets_the_driver_write_what_kernels_printed(void **state)
+{
+    require_cuda("ROCm prints while the kernel runs");
+    gpc_kernel *kernel = test_kernel("kernel void says(void) { printf(\"hello\"); }", "says");
+    gpc_event **done = test_event();
+    assert_ok(gpc_enqueue_launch(fixture.queue, kernel, GPC_RANGE(1), NULL, NULL, done));
+    stand_in_reset();
+    while (gpc_event_poll(*done) == GPC_PENDING)
+        sched_yield();
+    assert_int_equal(stand_in_count("EventSynchronize"), 1);
+
+    assert_ok(gpc_enqueue_launch(fixture.queue, kernel, GPC_RANGE(1), NULL, NULL, NULL));
+    stand_in_reset();
+    while (gpc_queue_poll(fixture.queue) == GPC_PENDING)
+        sched_yield();
+    assert_int_equal(stand_in_count("StreamSynchronize"), 1);
+}
+
 static void a_blocking_queues_waits_sleep(void **state)
 {
     gpc_queue *queue = test_queue(fixture.device, GPC_QUEUE_BLOCKING_WAIT);
@@ -72,6 +90,7 @@ int main(int argc, char **argv)
         TEST(others_go_on_while_one_thread_waits),
         TEST(a_blocking_queues_waits_sleep),
         TEST(another_processes_event_is_released_and_followed_without_blocking),
+        TEST(a_poll_lets_the_driver_write_what_kernels_printed),
     };
     return RUN_TESTS(tests, argc, argv);
 }

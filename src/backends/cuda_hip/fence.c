@@ -77,9 +77,15 @@ void *OWN(fence_get_native)(struct native_fence *fence)
     return fence->end;
 }
 
+static gpc_status query(struct native_fence *fence)
+{
+    TRY(POLL(event_query, fence->end));
+    return fence->device->prints ? CALL(event_wait, fence->end) : GPC_OK;
+}
+
 gpc_status OWN(fence_query)(struct native_fence *fence)
 {
-    RETURN_IN(fence->device, POLL(event_query, fence->end));
+    RETURN_IN(fence->device, query(fence));
 }
 
 gpc_status OWN(fence_wait)(struct native_fence *fence)

@@ -2,6 +2,7 @@
 #include "base/guest.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #define FUNCTION_ATTRIBUTE(name) EITHER(CU_FUNC_ATTRIBUTE_##name, HIP_FUNC_ATTRIBUTE_##name)
 
@@ -49,7 +50,10 @@ gpc_status OWN(module_load)(struct native_device *device, const struct module_lo
     (void)log;
     struct native_module *module;
     TRY(OWN(module_wrap)(device, NULL, true, &module));
-    gpc_status status = load(device, request->inputs[0].binary->code, &module->handle);
+    const struct binary *binary = request->inputs[0].binary;
+    if (memmem(binary->code, binary->size, "vprintf", strlen("vprintf")))
+        device->prints = true;
+    gpc_status status = load(device, binary->code, &module->handle);
     if (status == GPC_OK)
         *result = module;
     else

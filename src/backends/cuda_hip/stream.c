@@ -119,10 +119,15 @@ gpc_status OWN(stream_finish)(struct native_stream *stream)
     RETURN_IN(stream->device, finish(stream));
 }
 
+static gpc_status query(struct native_stream *stream)
+{
+    TRY(is_captured(stream) ? GPC_PENDING : POLL(stream_query, stream->handle));
+    return stream->device->prints ? CALL(stream_finish, stream->handle) : GPC_OK;
+}
+
 gpc_status OWN(stream_query)(struct native_stream *stream)
 {
-    RETURN_IN(stream->device,
-              is_captured(stream) ? GPC_PENDING : POLL(stream_query, stream->handle));
+    RETURN_IN(stream->device, query(stream));
 }
 
 gpc_status OWN(stream_signal)(struct native_stream *stream, struct native_fence *fence)
