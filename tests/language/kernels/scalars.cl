@@ -60,6 +60,12 @@ CASE(scalars)
     CHECK(--flag == 0);
 #endif
 
+    CHECK(!(NAN == NAN) && NAN != NAN && !(NAN <= NAN));
+#ifdef cl_khr_fp64
+    CHECK(hypot(-0x1.0000000000001p64 * one, -DBL_MAX * one) == DBL_MAX);
+#endif
+    CHECK(sizeof(image2d_t) == sizeof(void *));
+
     int calls = 0;
     CHECK((count_call(&calls, 3) ?: 7) == 3 && (zero ?: 7) == 7 && calls == 1);
     CHECK((isnan(1.0f) ? count_call(&calls, 1) : 2) == 2 && calls == 1);

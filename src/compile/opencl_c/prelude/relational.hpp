@@ -72,18 +72,28 @@ template <class A, class B, class C> __CL_FUNCTION auto select(A a, B b, C condi
 }
 
 //: shuffle shuffle2
-/* Compares the index with each position, since indexing would move the vector to memory. */
+/* Indexing moves a vector to memory unless the index is a constant. For a short one it is faster to
+ * compare the index with each position, but for a long one that is slow to compile and to run. */
+template <class T, int M> __CL_FUNCTION T __pick_lane(const __vector<T, M> &from, int index)
+{
+    static_assert(M != 3, "shuffle does not take vectors of three");
+    if constexpr (M == 2)
+        return index & 1 ? from.__at[1] : from.__at[0];
+    else if constexpr (M == 4)
+        return index & 2 ? T(index & 1 ? from.__at[3] : from.__at[2])
+                         : T(index & 1 ? from.__at[1] : from.__at[0]);
+    else
+        return from.__at[index & (M - 1)];
+}
+
 template <class T, int M, class U, int N>
 __CL_FUNCTION __vector<T, N> shuffle(__vector<T, M> from, __vector<U, N> indices)
 {
-    static_assert(M != 3 && N != 3, "shuffle does not take vectors of three");
-    __vector<T, N> result = from.__at[0];
+    static_assert(N != 3, "shuffle does not take vectors of three");
+    __vector<T, N> result;
     __CL_UNROLL
     for (int i = 0; i < N; i++)
-        __CL_UNROLL
-    for (int position = 1; position < M; position++)
-        if (int(indices.__at[i] & (M - 1)) == position)
-            result.__at[i] = from.__at[position];
+        result.__at[i] = __pick_lane(from, int(indices.__at[i]));
     return result;
 }
 
@@ -91,5 +101,9 @@ template <class T, int M, class U, int N>
 __CL_FUNCTION __vector<T, N> shuffle2(__vector<T, M> low, __vector<T, M> high,
                                       __vector<U, N> indices)
 {
-    return select(shuffle(low, indices), shuffle(high, indices), (indices & M) != 0);
+    __vector<T, N> result = shuffle(low, indices), upper = shuffle(high, indices);
+    __CL_UNROLL
+    for (int i = 0; i < N; i++)
+        result.__at[i] = T(indices.__at[i] & M ? upper.__at[i] : result.__at[i]);
+    return result;
 }

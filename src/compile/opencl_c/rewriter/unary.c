@@ -70,6 +70,9 @@ static struct expression *parse_type_query(struct parser *parser)
         FAIL(operation, "'%s' needs a complete type", operation->word->text);
     if (type->is_empty)
         size = 0;
+    /* To the source, an image is a handle. */
+    if (type->kind == TYPE_IMAGE)
+        size = sizeof(uint64_t);
     return expression_integer(parser, at, type_integer(8, true),
                               token_is(operation, "sizeof") ? size : type_alignment(type));
 }

@@ -266,6 +266,16 @@ __CL_FUNCTION ushort __half_fused(ushort x, ushort y, ushort z)
 #endif
 }
 
+//: __hypotenuse
+/* CUDA's hypot overflows for the largest double, even if the other side is too short to count. */
+__CL_FUNCTION double __hypotenuse(double x, double y)
+{
+    if (::fabs(y) < ::fabs(x) * 0x1p-27)
+        return ::fabs(x);
+    return ::fabs(x) < ::fabs(y) * 0x1p-27 ? ::fabs(y) : ::hypot(x, y);
+}
+__CL_REAL(hypot, (T x, T y), sizeof(T) == 4 ? T(::hypotf(x, y)) : T(__hypotenuse(x, y)))
+
 //: __rounded_quotient
 __CL_FUNCTION float __rounded_quotient(float x, float y)
 {
@@ -414,9 +424,14 @@ __CL_GNU(__builtin_copysignf, (float x, float y), copysign(x, y))
 __CL_GNU(__builtin_copysign, (double x, double y), copysign(x, y))
 
 //: __builtin_inff __builtin_nanf __builtin_inf __builtin_nan __builtin_huge_valf __builtin_huge_val
-/* NVRTC folds the divisions without a warning. Its 0 / 0 has the sign bit set. */
+/* NVRTC folds the divisions without a warning. Its 0 / 0 has the sign bit set, and compares equal
+ * to itself unless it is passed through a function. */
+__CL_CONSTEXPR float __negated_nan(float value)
+{
+    return -value;
+}
 #define __builtin_inff() (1.0f / 0.0f)
-#define __builtin_nanf(payload) (-(0.0f / 0.0f))
+#define __builtin_nanf(payload) (__cl::__negated_nan(0.0f / 0.0f))
 #define __builtin_inf() __builtin_inff()
 #define __builtin_nan(payload) __builtin_nanf(payload)
 #define __builtin_huge_valf() __builtin_inff()
