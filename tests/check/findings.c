@@ -2,12 +2,14 @@
 #include "bugs.h"
 
 #include <stdio.h>
+#include <string.h>
 
 enum {
     CL = 1 << OPENCL_C,
     CU = 1 << CUDA_CXX,
     BOTH = CL | CU,
     SLOW = 1 << LANGUAGE_COUNT,
+    NEEDS_GCC = SLOW << 1,
 };
 
 struct bug {
@@ -48,7 +50,8 @@ static const struct bug bugs[] = {
     {CU, "library_copy", {OUTSIDE, "work-item 255 "}},
     {CL, "renamed", {OUTSIDE, "at generated.cl:502:"}},
     {CU, "renamed", {OUTSIDE, "at generated.cu:502:"}},
-    {BOTH, "misaligned", {"misaligned access", "16 bytes at offset 4 "}},
+    {CL, "misaligned", {"misaligned access", "16 bytes at offset 4 "}},
+    {CU | NEEDS_GCC, "misaligned", {"misaligned access", "16 bytes at offset 4 "}},
     {CU, "heap", {"use after free"}},
 
     {BOTH, "unwritten", {UNWRITTEN, "work-item 101 ", "offset 400 ", "argument 2"}},
@@ -117,6 +120,9 @@ static void finds_the_bug_and_not_its_twin(void **state)
     const struct trial *trial = *state;
     if (trial->bug->languages & SLOW && !test_full())
         test_skip("it takes seconds");
+    const char *compiler = getenv("GPUCOMPUTE_CXX");
+    if (trial->bug->languages & NEEDS_GCC && compiler && strstr(compiler, "clang"))
+        test_skip("clang does not check the alignment of a struct that is copied whole");
     gpc_kernel *kernel = bugs_kernel(trial->language, trial->bug->name);
     assert_finding(run_case(kernel, 1), trial->language, trial->bug->name, trial->bug->phrases);
     assert_ok(run_case(kernel, 0));

@@ -1,4 +1,5 @@
 on_check = conformance_cache + {'GPUCOMPUTE_BACKEND': 'check'}
+is_plain_build = get_option('b_sanitize') == 'none'
 
 foreach name : ['allocations', 'device', 'findings']
   test(
@@ -9,7 +10,7 @@ foreach name : ['allocations', 'device', 'findings']
       c_args: '-DKERNELS="@0@"'.format(meson.current_source_dir() / 'kernels'),
       dependencies: support_dep,
     ),
-    env: on_check,
+    env: on_check + {'GPUCOMPUTE_TEST_FULL': is_plain_build.to_string('1', '0')},
     suite: 'check',
     timeout: 300,
   )
@@ -33,7 +34,7 @@ endforeach
 
 # The part of the conformance suite that has the most kinds of kernel and of memory for its time.
 # With a sanitizer, the programs above have to do.
-if get_option('b_sanitize') == 'none'
+if is_plain_build
   foreach entry : conformance_programs
     if entry['suite'] in ['graphs', 'memory'] or entry['name'] in [
       'builtins-atomics',

@@ -111,13 +111,13 @@ CALL(gpc_enqueue_buffer_unmap, QUEUE, OWN(new_buffer(true), f.buffer), NEEDED(ma
 
 CALL(gpc_image_create, IMAGE_DEVICE, IMAGE_DESC, NEW(gpc_image))
 CALL(gpc_image_query, HANDLE(with_images(w.image)), INFO(gpc_image_info))
+CALL(gpc_enqueue_image_fill, QUEUE, IMAGE(image), ORIGIN, OUT(gpc_color), FLAT_EXTENT, AFTER, DONE)
 CALL(gpc_enqueue_image_read, QUEUE, PITCHED(w.memory), IMAGE(image), ORIGIN, FLAT_EXTENT, AFTER,
      DONE)
 CALL(gpc_enqueue_image_write, QUEUE, IMAGE(image), ORIGIN, PITCHED(w.memory), FLAT_EXTENT, AFTER,
      DONE)
 CALL(gpc_enqueue_image_copy, QUEUE, IMAGE(other_image), ORIGIN, IMAGE(image), ORIGIN, FLAT_EXTENT,
      AFTER, DONE)
-CALL(gpc_enqueue_image_fill, QUEUE, IMAGE(image), ORIGIN, OUT(gpc_color), FLAT_EXTENT, AFTER, DONE)
 CALL(gpc_sampler_create, IMAGE_DEVICE,
      DESC(gpc_sampler_desc, .addressing = CHOICE(0), .filter = CHOICE(0)), NEW(gpc_sampler))
 
@@ -137,8 +137,8 @@ CALL(gpc_context_wrap,
 CALL(gpc_queue_get_native, HANDLE(w.queue), OUT(void *))
 CALL(gpc_queue_wrap, HANDLE(w.device), native.stream, OWNERSHIP,
      DESC(gpc_queue_desc, .flags = CHOICE(0)), NEW(gpc_queue))
-CALL(gpc_event_get_native, HANDLE(w.event), OUT(void *))
-CALL(gpc_event_wrap, HANDLE(w.device), NEEDED(native.event), OWNERSHIP, NEW(gpc_event))
+CALL(gpc_event_get_native, HANDLE((gpc_event *)with_native_events(w.event)), OUT(void *))
+CALL(gpc_event_wrap, HANDLE(w.device), NEEDED(with_native_events(native.event)), OWNERSHIP, NEW(gpc_event))
 CALL(gpc_enqueue_native, QUEUE, NEEDED(add_no_work), NULL, AFTER, DONE)
 CALL(gpc_module_get_native, HANDLE(w.module), OUT(void *))
 CALL(gpc_module_wrap, HANDLE(w.device), NEEDED(native.module), OWNERSHIP, NEW(gpc_module))

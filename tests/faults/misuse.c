@@ -28,11 +28,19 @@ static void build_worlds_once(void)
     native.device = GPC_NATIVE_DEVICE();
     assert_ok(gpc_device_get_native(w.device, &native.device));
     assert_ok(gpc_queue_get_native(w.queue, &native.stream));
-    assert_ok(gpc_event_get_native(w.event, &native.event));
+    if (!test_backend_is("check"))
+        assert_ok(gpc_event_get_native(w.event, &native.event));
     assert_ok(gpc_module_get_native(w.module, &native.module));
     assert_ok(gpc_kernel_get_native(w.add, &native.kernel));
     if (w.image)
         assert_ok(gpc_image_get_native(w.image, &native.image));
+}
+
+static void *with_native_events(void *event)
+{
+    if (test_backend_is("check"))
+        test_skip("the checking device runs commands on workers, and not on streams");
+    return event;
 }
 
 static void do_nothing(void *user)

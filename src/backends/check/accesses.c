@@ -8,10 +8,9 @@
 
 bool run_find(struct run *run, struct finding finding)
 {
-    uint32_t unwritten = site_of(run->unwritten.access);
-    bool explains_it = finding.kind == FINDING_RACE && site_of(finding.other) == unwritten;
     if (!run->finding.kind)
-        run->finding = run->unwritten.kind && !explains_it ? run->unwritten : finding;
+        run->finding =
+            run->unwritten.kind && finding.kind != FINDING_RACE ? run->unwritten : finding;
     return false;
 }
 

@@ -10,7 +10,7 @@
 #define TURN_ACCESSES 65536
 #define TURN_POLLS 256
 /* In polls, or in reads of one address: a few seconds' worth. */
-#define ENDLESS ((uint64_t)1 << 27)
+#define ENDLESS ((uint64_t)1 << 26)
 #define TURNS_AFTER_UNWRITTEN 1024
 #define DEEPEST_SITE (SITE_LIMIT / 2) /* recursion would use up the rest */
 

@@ -132,6 +132,11 @@ void __ubsan_handle_type_mismatch_v1(ubsan_site *site, void *at)
     calls.outside_object(at, FROM);
 }
 
+void __ubsan_handle_alignment_assumption(void *, void *at, size_t alignment)
+{
+    calls.misaligned(at, alignment, FROM);
+}
+
 /* An index may run on from one row into the next. GCC next tells whether it passes the end of the
  * whole variable. One that is a little below zero does no harm yet, and may get a fuller finding. */
 void __ubsan_handle_out_of_bounds(ubsan_site *site, size_t index)

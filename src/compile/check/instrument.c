@@ -28,7 +28,7 @@ static const char clang_options[] =
 static const char cxx_options[] =
     "-fsanitize=bounds,object-size,integer-divide-by-zero,signed-integer-overflow";
 static const char link_options[] =
-    "-O2 -w -fPIC -fno-strict-aliasing -fno-builtin -fno-exceptions -fno-stack-protector "
+    "-O1 -w -fPIC -fno-strict-aliasing -fno-builtin -fno-exceptions -fno-stack-protector "
     "-foptimize-sibling-calls "
     "-Wl,--wrap=sincos,--wrap=sincosf,--wrap=frexp,--wrap=frexpf,--wrap=modf,--wrap=modff";
 
