@@ -33,6 +33,71 @@ static void nothing_is_gathered_where_it_could_show(void **state)
     assert_int_equal(plain_launches_on(test_queue(fixture.device, GPC_QUEUE_PROFILING)), LAUNCHES);
 }
 
+/* Each event is released once `lag` later launches have been enqueued. */
+static void launch_with_events(struct chain *chain, size_t lag)
+{
+    static gpc_event *events[LAUNCHES];
+    stand_in_reset();
+    for (size_t i = 0; i < LAUNCHES + lag; i++) {
+        if (i < LAUNCHES)
+            assert_ok(chain_add(chain, chain->kernels[i % FOLD_KERNELS], &events[i]));
+        if (i >= lag)
+            gpc_event_release(events[i - lag]);
+    }
+    assert_ok(chain_check(chain));
+}
+
+static void events_that_are_soon_released_cost_no_fence(void **state)
+{
+    for (size_t lag = 0; lag < 2; lag++) {
+        struct chain chain = chain_on(test_queue(fixture.device, 0));
+        launch_with_events(&chain, lag);
+        assert_in_range(stand_in_count("LaunchKernelEx"), 1, LAUNCHES / 5);
+        assert_in_range(stand_in_count("EventRecord"), 1, LAUNCHES / 5);
+    }
+}
+
+static void each_event_that_is_kept_gets_a_fence(void **state)
+{
+    struct chain chain = chain_on(fixture.queue);
+    launch_with_events(&chain, LAUNCHES);
+    assert_true(stand_in_count("EventRecord") >= LAUNCHES);
+}
+
+/* Gives the event of the 6th launch of a burst of 7, which has been gathered unless this thread was
+ * held up. */
+static gpc_event *event_inside_a_burst(struct chain *chain)
+{
+    gpc_event **event = test_event();
+    assert_ok(chain_burst(chain, 5));
+    assert_ok(chain_add(chain, chain->kernels[0], event));
+    assert_ok(chain_burst(chain, 1));
+    return *event;
+}
+
+static void a_gathered_event_does_not_wait_for_later_launches(void **state)
+{
+    struct chain chain = chain_on(fixture.queue);
+    stand_in_reset();
+    assert_ok(gpc_event_wait(event_inside_a_burst(&chain)));
+    assert_contains(stand_in_calls(), "LaunchKernelEx EventRecord LaunchKernelEx ");
+    assert_ok(chain_check(&chain));
+}
+
+static void a_gathered_event_fails_with_the_launch_that_the_driver_refuses(void **state)
+{
+    gpc_status status = GPC_OK;
+    for (int attempt = 0; attempt < 10 && status == GPC_OK; attempt++) {
+        struct chain chain = chain_on(test_queue(fixture.device, 0));
+        stand_in_reset();
+        gpc_event *event = event_inside_a_burst(&chain);
+        stand_in_fail("LaunchKernelEx", 0, CUDA_ERROR_OUT_OF_MEMORY);
+        status = gpc_event_wait(event);
+        (void)gpc_queue_finish(chain.queue);
+    }
+    assert_int_equal(status, GPC_ERROR_OUT_OF_DEVICE_MEMORY);
+}
+
 static void a_lone_launch_goes_at_once(void **state)
 {
     struct chain chain = chain_on(fixture.queue);
@@ -182,6 +247,10 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         TEST(a_long_burst_goes_as_graphs_that_are_rewritten),
         TEST(nothing_is_gathered_where_it_could_show),
+        TEST(events_that_are_soon_released_cost_no_fence),
+        TEST(each_event_that_is_kept_gets_a_fence),
+        TEST(a_gathered_event_does_not_wait_for_later_launches),
+        TEST(a_gathered_event_fails_with_the_launch_that_the_driver_refuses),
         TEST(a_lone_launch_goes_at_once),
         TEST(a_turn_that_repeats_is_one_graph_with_its_read),
         TEST(a_node_that_does_not_change_is_not_rewritten),

@@ -16,6 +16,7 @@ static void an_event_is_one_record_of_a_recycled_event(void **state)
 {
     for (int round = 0; round < 10; round++) {
         gpc_event *done;
+        assert_ok(gpc_queue_finish(fixture.queue));
         stand_in_reset();
         launch_scale(fixture.queue, NULL, &done);
         gpc_event_release(done);

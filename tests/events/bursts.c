@@ -209,6 +209,30 @@ static void threads_share_one_queue(void **state)
         assert_ok(sharers[i].status);
 }
 
+/* Another queue copies the word behind an event from inside a burst, which no later launch changes.
+ */
+static void an_event_from_inside_a_burst_orders_another_queue(void **state)
+{
+    gpc_queue *other = test_queue(fixture.device, 0);
+    struct chain chain = chain_on(fixture.queue), bystander = chain_on(fixture.queue);
+    for (uint32_t length = 1; length < 80; length++) {
+        gpc_event *event = NULL;
+        for (uint32_t i = 0; i < length; i++) {
+            gpc_event_release(event);
+            assert_ok(chain_add(&chain, chain.kernels[i % FOLD_KERNELS], &event));
+        }
+        assert_ok(chain_burst(&bystander, length % 5));
+        uint32_t word = 0;
+        assert_ok(length % 2 ? gpc_event_wait(event)
+                             : gpc_enqueue_barrier(other, GPC_AFTER(event), NULL));
+        gpc_event_release(event);
+        assert_ok(gpc_enqueue_copy(other, &word, chain.word, sizeof word, NULL, NULL));
+        assert_ok(gpc_queue_finish(other));
+        assert_int_equal(word, chain.expected);
+    }
+    assert_ok(chain_check(&bystander));
+}
+
 static void a_burst_on_a_buffer_is_seen_by_another_queue(void **state)
 {
     gpc_buffer *buffer;
@@ -239,6 +263,7 @@ int main(int argc, char **argv)
         TEST(bursts_of_every_length_run_in_order),
         TEST(a_long_chain_of_kernels_at_random_runs_in_order),
         TEST(a_burst_runs_with_no_further_call),
+        TEST(an_event_from_inside_a_burst_orders_another_queue),
         TEST(threads_mix_bursts_with_events_copies_frees_and_releases),
         TEST(threads_share_one_queue),
         TEST(a_burst_on_a_buffer_is_seen_by_another_queue),

@@ -6,7 +6,6 @@
 #include "core/graph/batch.h"
 
 #include "base/clock.h"
-#include "core/schedule/relay.h"
 
 #include <stdlib.h>
 
@@ -16,9 +15,8 @@
 
 /* A longer time between two launches starts a new burst. */
 #define GAP_NS 3000
-/* A graph of fewer launches saves nothing. */
-#define SHORTEST_BURST 2
-/* After this many shorter ones in a row, the first launches of bursts go unseen again. */
+/* After this many bursts in a row that were too short, the first launches of bursts go unseen
+ * again. */
 #define SHORT_BURST_LIMIT 4
 /* A burst's first batch is small, so that the device has work soon. Each next one is twice as
  * large, if this one was gathered in less than QUICK_NS. None is gathered for longer than
@@ -26,48 +24,6 @@
 #define FIRST_LIMIT 8
 #define QUICK_NS 20000
 #define LONGEST_NS 50000
-
-static gpc_status launch_plainly(gpc_queue *queue, const struct launch *launch)
-{
-    gpc_device *device = queue->device;
-    return device_result(device, device->backend->launch(queue->lanes->stream, launch, NULL));
-}
-
-static void note_sent(gpc_queue *queue, uint32_t count)
-{
-    struct lane *lane = queue->lanes;
-    atomic_store_explicit(&lane->sent, lane->sent + count, memory_order_release);
-    lane->until_checkpoint -= (int32_t)count;
-}
-
-gpc_status batch_send(struct batch *batch, bool may_build)
-{
-    NO_CANCELLATION();
-    gpc_queue *queue = batch->queue;
-    uint32_t count = batch->count;
-    gpc_status status = GPC_OK;
-    if (count < SHORTEST_BURST ||
-        !batch_graphs_send(&batch->graphs, queue, batch->launches, count, may_build)) {
-        for (uint32_t i = 0; i < count && status == GPC_OK; i++) {
-            gpc_arg args[GATHERED_WORDS / 2];
-            struct launch launch = gathered_unpack(&batch->launches[i], args);
-            status = launch_plainly(queue, &launch);
-            if (status != GPC_OK)
-                relay_cancel(queue->lanes, queue->lanes->sent + 1 + i);
-            if (status != GPC_OK && status != GPC_ERROR_DEVICE_LOST)
-                error_write_prefix("the command \"%s\" failed",
-                                   batch->launches[i].kernel->signature.name);
-        }
-    }
-    atomic_store_explicit(&batch->count, 0, memory_order_relaxed);
-    note_sent(queue, count);
-    if (UNLIKELY(status != GPC_OK)) {
-        struct failure *failure = failure_capture(status);
-        queue_fail(queue, failure);
-        failure_unref(failure);
-    }
-    return status;
-}
 
 static gpc_status send(gpc_queue *queue)
 {
@@ -140,25 +96,13 @@ static bool continues_burst(struct batch *batch, const gpc_kernel *kernel, uint6
     return batch->expected_length != 0;
 }
 
-/* For a launch that is not gathered. It comes after those that are. */
-static gpc_status send_with(gpc_queue *queue, gpc_kernel *kernel, const struct launch *launch)
-{
-    gpc_status status = send(queue);
-    if (status == GPC_OK)
-        status = launch_plainly(queue, launch);
-    note_sent(queue, 1);
-    if (status == GPC_OK && !kernel->batched)
-        kernel->batched = true;
-    return status;
-}
-
 static gpc_status gather(gpc_queue *queue, gpc_kernel *kernel, const struct launch *launch)
 {
     if (UNLIKELY(!queue->batch))
         queue->batch = create_batch(queue);
     struct batch *batch = queue->batch;
     if (UNLIKELY(!batch))
-        return send_with(queue, kernel, launch);
+        return batch_send_with(queue, kernel, launch);
 
     /* A kernel's first launch is where a driver finds what it lacks for it, so that goes at once,
      * and its error to its own call. */
@@ -168,7 +112,7 @@ static gpc_status gather(gpc_queue *queue, gpc_kernel *kernel, const struct laun
     if (!continues_burst(batch, kernel, now_ns) || !kernel->batched ||
         !gathered_pack(&batch->launches[count], kernel, launch) ||
         (UNLIKELY(!batch->timed) && !batch_timer_add(batch))) {
-        status = send_with(queue, kernel, launch);
+        status = batch_send_with(queue, kernel, launch);
     } else {
         if (count++ == 0)
             batch->first_ns = now_ns;
@@ -187,6 +131,14 @@ static gpc_status gather(gpc_queue *queue, gpc_kernel *kernel, const struct laun
     return status;
 }
 
+static void add_event(gpc_queue *queue, gpc_event *event)
+{
+    struct batch *batch = queue->batch;
+    atomic_store_explicit(&event->state, EVENT_GATHERED, memory_order_relaxed);
+    batch->events[batch->count - 1] = event_ref(event);
+    batch->event_count++;
+}
+
 static void forget_queue(gpc_queue *queue)
 {
     batch_graphs_clear(&queue->batch->graphs);
@@ -196,6 +148,7 @@ static void forget_queue(gpc_queue *queue)
 void batch_fill_calls(struct batcher *calls)
 {
     calls->gather = gather;
+    calls->add_event = add_event;
     calls->send = send;
     calls->end_burst = end_burst;
     calls->forget_queue = forget_queue;

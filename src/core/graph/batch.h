@@ -3,10 +3,11 @@
  * Rewriting a node of a native graph costs the host a third of what a launch does. So when an
  * in-order queue is given launches back to back, they are gathered, and sent as a chain of nodes.
  * A gathered launch has been checked and counts as submitted. Whatever else needs the stream sends
- * the gathered ones first, and a timer sends them if nothing does.
+ * the gathered ones first, and a timer sends them if nothing does. A launch's event splits the
+ * chain, to have its fence there, but only if the application still holds it by then.
  *
- * batch.c decides when to gather and send, batch_graphs.c which graph to use, batch_timer.c is
- * the timer, and batcher.c sets them up. */
+ * batch.c decides when to gather and send, batch_send.c sends, batch_graphs.c chooses the graph,
+ * batch_timer.c is the timer, and batcher.c sets them up. */
 #ifndef CORE_GRAPH_BATCH_H
 #define CORE_GRAPH_BATCH_H
 
@@ -14,6 +15,7 @@
 #include "core/schedule/queue.h"
 
 #define BATCH_LIMIT 32    /* launches */
+#define SHORTEST_BURST 2  /* a graph of fewer launches saves nothing */
 #define GATHERED_WORDS 64 /* for the arguments of one */
 
 /* A launch as plain bytes, so that comparing two tells whether a node has to be rewritten. */
@@ -74,6 +76,8 @@ struct batch {
     struct past_burst past[REMEMBERED_BURSTS];
 
     struct batch_graphs graphs;
+    uint32_t event_count;
+    gpc_event *events[BATCH_LIMIT]; /* of each launch, referenced, or NULL */
     struct gathered launches[BATCH_LIMIT];
 };
 
@@ -108,6 +112,9 @@ void batch_fill_calls(struct batcher *calls);
 
 /* With the queue locked: sends what is gathered. A failure is also the queue's. */
 gpc_status batch_send(struct batch *batch, bool may_build);
+
+/* With the queue locked: sends what is gathered, and then a launch that is not. */
+gpc_status batch_send_with(gpc_queue *queue, gpc_kernel *kernel, const struct launch *launch);
 
 /* With the queue locked: has the timer watch the batch. Gives false if there can be no timer. */
 bool batch_timer_add(struct batch *batch);

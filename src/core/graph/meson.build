@@ -1,6 +1,7 @@
 sources += files(
   'batch.c',
   'batch_graphs.c',
+  'batch_send.c',
   'batch_timer.c',
   'batcher.c',
   'dot.c',

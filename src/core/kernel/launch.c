@@ -240,9 +240,13 @@ static ALWAYS_INLINE gpc_status enqueue_row(gpc_queue *queue, gpc_kernel *kernel
     /* A kernel that may see the host is never a row. The mask tells the compiler so. */
     uint32_t traits = kernel->rules->traits & ~(uint32_t)WORK_SEES_HOST;
     gpc_event *event = NULL;
-    gpc_status status =
-        done ? submit_with_event_as(&row_type, traits, queue, lane, &command.command, &event)
-             : submit_as(&row_type, traits, queue, lane, &command.command, NULL);
+    gpc_status status;
+    if (!done)
+        status = submit_as(&row_type, traits, queue, lane, &command.command, NULL);
+    else if (!after && queue_gathers_events(queue))
+        status = gather_with_event_as(&row_type, traits, queue, &command.command, &event);
+    else
+        status = submit_with_event_as(&row_type, traits, queue, lane, &command.command, &event);
     pthread_mutex_unlock(&queue->lock);
     if (done)
         *done = event ? object_publish_unshared(event) : NULL;

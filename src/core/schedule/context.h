@@ -26,9 +26,11 @@ struct memory_holder {
 };
 
 /* Gathers a burst of launches, and sends them as one native graph: see graph/batch.h. The first
- * three functions take a locked queue. */
+ * four functions take a locked queue. */
 struct batcher {
     gpc_status (*gather)(gpc_queue *queue, gpc_kernel *kernel, const struct launch *launch);
+    /* Takes the event of the launch that was gathered last. */
+    void (*add_event)(gpc_queue *queue, gpc_event *event);
     gpc_status (*send)(gpc_queue *queue);
     gpc_status (*end_burst)(gpc_queue *queue);
     void (*forget_queue)(gpc_queue *queue);

@@ -196,8 +196,17 @@ static const struct command *admit_directly(gpc_queue *queue, struct lane *lane,
     return admit(queue, lane, command, NULL, relayed);
 }
 
-gpc_status enqueue(gpc_queue *queue, const struct command *command, const gpc_wait_list *after,
-                   gpc_event **done)
+static gpc_status gather_with_event(gpc_queue *queue, const struct command *command,
+                                    gpc_event **done)
+{
+    uint32_t traits = command_traits(command);
+    TRY(prepare_to_submit(queue, queue->lanes, command, traits));
+    return gather_with_event_as(command->type, traits, queue, command, done);
+}
+
+/* Only an event that goes straight to the application `may_gather`: see event.h. */
+static gpc_status enqueue_as(gpc_queue *queue, const struct command *command,
+                             const gpc_wait_list *after, bool may_gather, gpc_event **done)
 {
     pthread_mutex_lock(&queue->lock);
     if (!queue->quick)
@@ -207,10 +216,22 @@ gpc_status enqueue(gpc_queue *queue, const struct command *command, const gpc_wa
     const struct command *admitted = admit_directly(queue, lane, command, &relayed);
     if (UNLIKELY(!admitted))
         return enqueue_indirectly(queue, command, after, done);
-    gpc_status status =
-        done ? submit_with_event(queue, lane, admitted, done) : submit(queue, lane, admitted, NULL);
+    gpc_status status;
+    if (!done)
+        status = submit(queue, lane, admitted, NULL);
+    else if (may_gather && !after && admitted->type->kind == GPC_COMMAND_LAUNCH &&
+             queue_gathers_events(queue))
+        status = gather_with_event(queue, admitted, done);
+    else
+        status = submit_with_event(queue, lane, admitted, done);
     pthread_mutex_unlock(&queue->lock);
     return status;
+}
+
+gpc_status enqueue(gpc_queue *queue, const struct command *command, const gpc_wait_list *after,
+                   gpc_event **done)
+{
+    return enqueue_as(queue, command, after, false, done);
 }
 
 static gpc_status submit_into_open_event(gpc_queue *queue, const struct command *command,
@@ -271,7 +292,7 @@ gpc_status enqueue_public(gpc_queue *queue, const struct command *command,
     if (!done)
         return enqueue(queue, command, after, NULL);
     gpc_event *event;
-    TRY(enqueue(queue, command, after, &event));
+    TRY(enqueue_as(queue, command, after, true, &event));
     *done = object_publish(event);
     return GPC_OK;
 }

@@ -252,6 +252,25 @@ gpc_status event_read_times(gpc_event *event, struct event_times *times)
     return GPC_OK;
 }
 
+static COLD void send_batch_of(gpc_event *event)
+{
+    gpc_queue *queue = event->queue;
+    pthread_mutex_lock(&queue->lock);
+    if (event_state(event) == EVENT_GATHERED) {
+        (void)queue->object.context->batcher->end_burst(queue); /* a failure is the event's too */
+        queue->burst = 0;
+    }
+    pthread_mutex_unlock(&queue->lock);
+}
+
+gpc_status event_check(gpc_event *event)
+{
+    TRY(object_check(event, &event_type));
+    if (UNLIKELY(event_state(event) == EVENT_GATHERED))
+        send_batch_of(event);
+    return GPC_OK;
+}
+
 gpc_status event_check_list(const gpc_wait_list *list, const gpc_context *context)
 {
     if (list->count && !list->events)
@@ -260,6 +279,8 @@ gpc_status event_check_list(const gpc_wait_list *list, const gpc_context *contex
         gpc_status status = object_check_in(list->events[i], &event_type, context);
         if (UNLIKELY(status != GPC_OK))
             return error_prefix(status, "entry %zu of the wait list", i);
+        if (UNLIKELY(event_state(list->events[i]) == EVENT_GATHERED))
+            send_batch_of(list->events[i]);
     }
     return GPC_OK;
 }
@@ -359,7 +380,7 @@ static gpc_event_state public_state(enum event_state before_poll, gpc_status sta
 gpc_status gpc_event_query(gpc_event *event, gpc_event_info *info)
 {
     API_ENTER();
-    TRY(object_check(event, &event_type));
+    TRY(event_check(event));
     enum event_state state = event_state(event);
     gpc_event_info whole = {.command = event->kind, .queue = event->queue};
     whole.status = checked_reveal(event, event_poll(event));

@@ -6,10 +6,15 @@
  *   DEFERRED --------------------> ENDED      a user event; a command that fails without running
  *   OPEN --------> SUBMITTED ----> ENDED      a run of commands on buffers
  *   OPEN ------------------------> ENDED
+ *   GATHERED ----> SUBMITTED ----> ENDED      a launch in a batch
+ *   GATHERED --------------------> ENDED
  *   RECORDED                                  names a step of a graph
  *
  * An OPEN event stands for the latest commands of an in-order queue, and takes in later ones. It
  * has no fence, and nothing can wait for it until it is closed, which most never have to be.
+ *
+ * A GATHERED event gets its fence when its batch is sent, unless it has been released by then. Only
+ * the batch and the application know it: a public function that is given one sends the batch first.
  *
  * An event ends only after all that it follows has, even when it fails. A SUBMITTED event has also
  * ended once its timeline is known to have passed it; its state is changed only if it has observers
@@ -30,6 +35,7 @@ enum event_state {
     EVENT_ENDED,
     EVENT_RECORDED,
     EVENT_OPEN,
+    EVENT_GATHERED,
 };
 
 /* Numbered operations that complete in order. */
@@ -156,7 +162,9 @@ struct event_job {
 };
 gpc_status event_then(gpc_event *event, struct event_job *job);
 
-/* Checks the handles of an application's list. */
+/* Checks an application's handle, or those of its list, and makes sure that none is GATHERED. No
+ * queue may be locked. */
+gpc_status event_check(gpc_event *event);
 gpc_status event_check_list(const gpc_wait_list *list, const gpc_context *context);
 
 /* Under event_lock. To observe an event that has not ended needs watcher_prepare() first. */

@@ -61,7 +61,7 @@ static void run_callback(struct job *job)
 gpc_status gpc_event_on_end(gpc_event *event, gpc_event_callback callback, void *user)
 {
     API_ENTER();
-    TRY(object_check(event, &event_type));
+    TRY(event_check(event));
     REQUIRE(callback);
     struct callback *entry = malloc(sizeof *entry);
     if (!entry)
@@ -122,7 +122,7 @@ gpc_status gpc_event_open_fd(gpc_event *event, int32_t *fd)
     API_ENTER();
     REQUIRE(fd);
     *fd = -1;
-    TRY(object_check(event, &event_type));
+    TRY(event_check(event));
     int opened = eventfd(0, EFD_CLOEXEC);
     if (opened < 0)
         return error_set(GPC_ERROR_IO, "cannot open a file descriptor: %s", strerror(errno));

@@ -102,7 +102,7 @@ gpc_status gpc_event_get_native(gpc_event *event, void **native)
 {
     API_ENTER();
     REQUIRE_OUTPUT(native);
-    TRY(object_check(event, &event_type));
+    TRY(event_check(event));
     TRY(check_with_driver(event));
     if (!event->timeline)
         return error_set(GPC_ERROR_INVALID_STATE,
@@ -155,7 +155,7 @@ static gpc_status prepare_export(gpc_event *event)
 gpc_status gpc_event_export(gpc_event *event, gpc_event_token *token)
 {
     API_ENTER();
-    TRY(object_check(event, &event_type));
+    TRY(event_check(event));
     REQUIRE(token);
     gpc_device *device = event->device;
     if (!device)

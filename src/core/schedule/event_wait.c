@@ -222,14 +222,14 @@ static uint64_t deadline_after(uint64_t timeout_ns)
 gpc_status gpc_event_poll(gpc_event *event)
 {
     API_ENTER();
-    TRY(object_check(event, &event_type));
+    TRY(event_check(event));
     return checked_reveal(event, event_poll(event));
 }
 
 gpc_status gpc_event_wait(gpc_event *event)
 {
     API_ENTER();
-    TRY(object_check(event, &event_type));
+    TRY(event_check(event));
     return checked_reveal(event, wait_for_one(event, API_CANCELLABLE));
 }
 

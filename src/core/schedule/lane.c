@@ -157,17 +157,22 @@ gpc_status lane_mark(gpc_queue *queue, struct lane *lane, struct lane_mark *mark
 }
 
 /* Makes the event stand for all that is on the lane, without counting as a command. */
-static gpc_status signal_event(gpc_queue *queue, struct lane *lane, gpc_event *event)
+gpc_status lane_signal(gpc_queue *queue, struct lane *lane, gpc_event *event)
 {
     gpc_device *device = queue->device;
+    TRY(device_result(device, device->backend->stream.signal(lane->stream, event->fence)));
+    atomic_store_explicit(&event->state, EVENT_SUBMITTED, memory_order_release);
+    return GPC_OK;
+}
+
+static gpc_status signal_event(gpc_queue *queue, struct lane *lane, gpc_event *event)
+{
     if (!event->fence)
         TRY(lane_create_fence(queue, queue->timed ? FENCE_TIMED : 0, &event->fence));
     TRY(queue_send_gathered(queue));
-    TRY(device_result(device, device->backend->stream.signal(lane->stream, event->fence)));
     event->timeline = &lane->timeline;
     event->sequence = lane->submitted;
-    atomic_store_explicit(&event->state, EVENT_SUBMITTED, memory_order_release);
-    return GPC_OK;
+    return lane_signal(queue, lane, event);
 }
 
 gpc_status lane_close_open_event(gpc_queue *queue)

@@ -61,6 +61,10 @@ gpc_status lane_finish(gpc_queue *queue, struct lane *lane, uint64_t sequence);
 /* Moves the mark to the end of the stream. */
 gpc_status lane_mark(gpc_queue *queue, struct lane *lane, struct lane_mark *mark);
 
+/* Puts the fence of an event that has its place on the lane on the stream, which makes it
+ * SUBMITTED. */
+gpc_status lane_signal(gpc_queue *queue, struct lane *lane, gpc_event *event);
+
 /* Puts a fence behind the queue's OPEN event, which makes it SUBMITTED. */
 gpc_status lane_close_open_event(gpc_queue *queue);
 

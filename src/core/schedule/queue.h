@@ -83,6 +83,7 @@ struct gpc_queue {
     /* How many launches it has been given since any other command or a wait, and how many of those
      * go straight to the driver. The rest go to the batcher, which keeps `batch`. */
     uint64_t burst, gather_after;
+    uint32_t ungathered_events; /* how many more launches with an event end their burst */
     struct batch *batch;
     /* Constant. For a queue that a running command made for its own parts: that command. */
     const struct node *serves;

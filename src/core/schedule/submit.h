@@ -117,6 +117,41 @@ static ALWAYS_INLINE gpc_status submit_with_event_as(const struct command_type *
     return GPC_OK;
 }
 
+/* The same for a launch on an in-order queue, which stays part of its burst. */
+static ALWAYS_INLINE gpc_status gather_with_event_as(const struct command_type *type,
+                                                     uint32_t traits, gpc_queue *queue,
+                                                     const struct command *command,
+                                                     gpc_event **done)
+{
+    gpc_context *context = queue->object.context;
+    struct lane *lane = queue->lanes;
+    gpc_event *event;
+    TRY(event_create(context, queue, type->kind, &event));
+    gpc_status status = event->fence ? GPC_OK : lane_create_fence(queue, 0, &event->fence);
+    if (status == GPC_OK)
+        status = submit_as(type, traits, queue, lane, command, NULL);
+    event->timeline = &lane->timeline;
+    event->sequence = lane->submitted;
+    if (status == GPC_OK && lane->sent == lane->submitted)
+        status = lane_signal(queue, lane, event);
+    else if (status == GPC_OK)
+        context->batcher->add_event(queue, event);
+    if (LIKELY(status == GPC_OK))
+        *done = event;
+    else
+        event_unref(event);
+    return status;
+}
+
+/* Whether the queue's next launch with an event, and no wait list, is to go that way. */
+static inline bool queue_gathers_events(gpc_queue *queue)
+{
+    if (queue->ungathered_events == 0)
+        return queue->gather_after != UINT64_MAX;
+    queue->ungathered_events--;
+    return false;
+}
+
 static inline gpc_status submit_with_event(gpc_queue *queue, struct lane *lane,
                                            const struct command *command, gpc_event **done)
 {
