@@ -98,10 +98,7 @@ static enum placement choose_placement(cl_context context)
 {
     bool all_on_host = true;
     for (cl_uint i = 0; i < context->device_count; i++)
-        all_on_host &=
-            context->devices[i]->info->type == GPC_DEVICE_CPU &&
-            device_can(context->devices[i],
-                       GPC_CAN_UNIFIED_MEMORY | GPC_CAN_SYSTEM_MEMORY | GPC_CAN_HOST_MEMORY);
+        all_on_host &= device_runs_on_host(context->devices[i]);
     return all_on_host                  ? PLACED_ON_HOST
            : context->device_count == 1 ? PLACED_ON_DEVICE
                                         : PLACED_BY_USE;

@@ -50,6 +50,13 @@ static inline bool device_can(cl_device_id device, uint64_t capabilities)
     return (device->info->capabilities & capabilities) == capabilities;
 }
 
+/* Whether its kernels use any of the host's memory as their own. */
+static inline bool device_runs_on_host(cl_device_id device)
+{
+    return device->info->type == GPC_DEVICE_CPU &&
+           device_can(device, GPC_CAN_UNIFIED_MEMORY | GPC_CAN_SYSTEM_MEMORY | GPC_CAN_HOST_MEMORY);
+}
+
 /* A gpc_context has room for so many sub-devices. */
 #define PART_LIMIT 63
 

@@ -41,24 +41,41 @@ size_t context_svm_bytes_at(cl_context context, const void *pointer)
     return bytes;
 }
 
-/* A GPU's memory is preferred, because a CPU can use that and a GPU may not be able to use a CPU's.
- * Memory that moves is of use only if the host may touch it while unrelated kernels run. */
-static cl_int allocate(cl_context context, size_t size, size_t alignment, void **pointer)
+/* A CPU can use any device's pinned memory, so it is the last choice. */
+static cl_uint choose_owner(cl_context context)
 {
     cl_uint owner = context->device_count;
-    for (cl_uint i = context->device_count; i-- > 0;)
-        if (device_has_svm(context->devices[i]) &&
-            (owner == context->device_count || context->devices[i]->info->type != GPC_DEVICE_CPU))
-            owner = i;
+    for (cl_uint i = 0; i < context->device_count; i++) {
+        if (device_has_svm(context->devices[i]) && !device_runs_on_host(context->devices[i]))
+            return i;
+        if (device_has_svm(context->devices[i]))
+            owner = MIN(owner, i);
+    }
+    return owner;
+}
+
+/* Memory that moves is faster. It serves only if the host may touch it while unrelated kernels run,
+ * and if all the devices have the same driver. */
+static gpc_memory_kind choose_kind(cl_context context, cl_device_id owner)
+{
+    for (cl_uint i = 0; i < context->device_count; i++)
+        if (strcmp(context->devices[i]->info->backend, owner->info->backend) != 0)
+            return GPC_MEMORY_HOST;
+    return device_can(owner, GPC_CAN_SHARED_MEMORY | GPC_CAN_CONCURRENT_ACCESS) ? GPC_MEMORY_SHARED
+                                                                                : GPC_MEMORY_HOST;
+}
+
+static cl_int allocate(cl_context context, size_t size, size_t alignment, void **pointer)
+{
+    cl_uint owner = choose_owner(context);
     if (owner == context->device_count)
         return REFUSE(context, CL_INVALID_OPERATION, "no device of the context has SVM");
     cl_device_id device = context->devices[owner];
     if (size == 0 || size > device->info->max_allocation)
         return REFUSE(context, CL_INVALID_VALUE, "the size is %zu, and must be from 1 to %ju", size,
                       (uintmax_t)device->info->max_allocation);
-    bool moves = device_can(device, GPC_CAN_SHARED_MEMORY | GPC_CAN_CONCURRENT_ACCESS);
-    gpc_alloc_desc desc = GPC_ALLOC_DESC(.kind = moves ? GPC_MEMORY_SHARED : GPC_MEMORY_HOST,
-                                         .size = size, .alignment = alignment);
+    gpc_alloc_desc desc =
+        GPC_ALLOC_DESC(.kind = choose_kind(context, device), .size = size, .alignment = alignment);
     return translate(context, gpc_alloc_with(context->native_devices[owner], &desc, pointer));
 }
 

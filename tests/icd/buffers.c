@@ -241,7 +241,9 @@ static void svm_is_shared_with_kernels_and_buffers(void **state)
 
     cl_mem buffer = driver_buffer(CL_MEM_USE_HOST_PTR, SIZE, values);
     assert_true(QUERY(cl_bool, clGetMemObjectInfo, buffer, CL_MEM_USES_SVM_POINTER));
-    driver_add(cl.queue, buffer, COUNT, 10, NULL, NULL);
+    cl_event *added = driver_event();
+    driver_add(driver_queue(cl.last_device, 0), buffer, COUNT, 4, NULL, added);
+    driver_add(cl.queue, buffer, COUNT, 6, added, NULL);
     assert_cl(clEnqueueSVMMap(cl.queue, CL_TRUE, CL_MAP_READ, values, SIZE, 0, NULL, NULL));
     assert_int_equal(values[1], 11);
     assert_int_equal(values[COUNT - 1], 13);
