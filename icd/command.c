@@ -11,6 +11,15 @@ static __attribute__((cold)) void clear_known_failure(cl_command_queue queue)
 {
     lazy_events_close(queue);
     gpc_status status = gpc_queue_poll(queue->native);
+    /* The failure may still be on its way. Waiting is safe unless it could be for a user event. */
+    gpc_event *marker = NULL;
+    if (status == GPC_PENDING && !queue->context->unset_user_events &&
+        gpc_enqueue_marker(queue->native, NULL, &marker) == GPC_OK &&
+        !queue->context->unset_user_events) {
+        wait_for_event(queue, marker);
+        status = gpc_queue_poll(queue->native);
+    }
+    gpc_event_release(marker);
     if (status == GPC_PENDING)
         return;
     gpc_status known = atomic_exchange(&queue->record->known_failure, GPC_OK);
@@ -59,6 +68,9 @@ static cl_int take_wait_list(struct command *command)
     for (size_t i = 0; i < events->count; i++)
         if (!is_implied_by_order(queue, events->wait_list[i]))
             command->waits[count++] = event_use(events->wait_list[i]);
+    for (size_t i = 0; i < count && queue->context->has_cancelled; i++)
+        if (gpc_event_poll(command->waits[i]) == GPC_ERROR_CANCELLED)
+            queue_record_expect_cancellation(queue->record);
     command->gate = queue->gate ? take_gate(queue) : NULL;
     if (command->gate)
         command->waits[count++] = command->gate;

@@ -23,6 +23,12 @@ struct queue_record {
     _Atomic gpc_status known_failure;
 };
 
+static inline void queue_record_expect_cancellation(struct queue_record *record)
+{
+    atomic_compare_exchange_strong(&record->known_failure, &(gpc_status){GPC_OK},
+                                   GPC_ERROR_CANCELLED);
+}
+
 #define ALL_QUEUES UINT64_MAX
 
 struct _cl_context {
@@ -36,7 +42,8 @@ struct _cl_context {
     size_t properties_size;
     void(CL_CALLBACK *notify)(const char *message, const void *detail, size_t size, void *data);
     void *notify_data;
-    atomic_uint open_holds;    /* user events that are not set, and postponed commands */
+    atomic_uint unset_user_events;
+    atomic_uint open_holds;    /* those, and postponed commands */
     atomic_bool has_cancelled; /* a user event has failed */
     destructor_stack destructors;
 

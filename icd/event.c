@@ -33,6 +33,7 @@ static bool end_user_event(cl_event event, cl_int status)
     if (status != CL_COMPLETE)
         event->context->has_cancelled = true;
     gpc_event_complete(event->native, status == CL_COMPLETE ? GPC_OK : GPC_ERROR_CANCELLED);
+    event->context->unset_user_events--;
     event->context->open_holds--;
     if (status != CL_COMPLETE)
         context_note_cancellation(event->context);
@@ -61,6 +62,7 @@ static cl_int create_user_event(cl_context context, cl_event *made)
     gpc_event *native;
     TRY(translate(context, gpc_event_create(context->native, &native)));
     event->native = native;
+    context->unset_user_events++;
     context->open_holds++;
     return CL_SUCCESS;
 }

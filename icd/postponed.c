@@ -10,14 +10,20 @@ struct postponed {
     const gpc_wait_list *after;
 };
 
+/* One that follows a failed user event counts too, or its failure would stay with its buffers. */
 static bool may_follow_user_event(const struct command *command)
 {
+    cl_context context = command->queue->context;
     if (command->queue->postponed_count)
         return true;
-    for (size_t i = 0; command->after && i < command->after->count; i++)
-        if (command->queue->context->open_holds &&
-            gpc_event_poll(command->after->events[i]) == GPC_PENDING)
+    bool has_holds = context->open_holds;
+    for (size_t i = 0; command->after && i < command->after->count; i++) {
+        gpc_status status = has_holds || context->has_cancelled
+                                ? gpc_event_poll(command->after->events[i])
+                                : GPC_OK;
+        if (status == GPC_ERROR_CANCELLED || (status == GPC_PENDING && has_holds))
             return true;
+    }
     return false;
 }
 

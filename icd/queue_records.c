@@ -74,10 +74,9 @@ void context_finish_queues(cl_context context)
 void context_note_cancellation(cl_context context)
 {
     pthread_mutex_lock(&context->lock);
-    struct queue_record *record;
-    LIST_FOREACH(record, &context->queues, link)
-    atomic_compare_exchange_strong(&record->known_failure, &(gpc_status){GPC_OK},
-                                   GPC_ERROR_CANCELLED);
+    for (struct queue_record *record = LIST_FIRST(&context->queues); record;
+         record = LIST_NEXT(record, link))
+        queue_record_expect_cancellation(record);
     pthread_mutex_unlock(&context->lock);
 }
 

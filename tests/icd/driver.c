@@ -107,6 +107,11 @@ cl_mem driver_buffer(cl_mem_flags flags, size_t size, void *host_pointer)
     return driver_keep(clCreateBuffer(cl.context, flags, size, host_pointer, NULL));
 }
 
+cl_mem driver_counter(cl_int value)
+{
+    return driver_buffer(CL_MEM_COPY_HOST_PTR, sizeof value, &value);
+}
+
 static void release_event_at(void *place)
 {
     if (*(cl_event *)place)

@@ -50,7 +50,8 @@ const char *driver_message(void);
 cl_command_queue driver_queue(cl_device_id device, cl_command_queue_properties properties);
 cl_mem driver_keep(cl_mem mem);
 cl_mem driver_buffer(cl_mem_flags flags, size_t size, void *host_pointer);
-cl_event *driver_event(void); /* a place for one */
+cl_mem driver_counter(cl_int value); /* a buffer of one int */
+cl_event *driver_event(void);        /* a place for one */
 cl_event driver_user_event(void);
 cl_kernel driver_kernel(const char *source, const char *name);
 

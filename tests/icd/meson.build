@@ -19,6 +19,7 @@ foreach name, selections : {
   'images': every_placement,
   'kernels': ['host', 'check,host'],
   'objects': ['host'],
+  'order': every_placement,
   'programs': ['check,host'],
 }
   program = executable(name, name + '.c', dependencies: icd_test_dep)
