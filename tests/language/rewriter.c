@@ -171,6 +171,7 @@ static void writes_what_only_the_next_compiler_can_judge(void **state)
         {"constant int small[4] = {1}; constant int large[20000] = {1};",
          "__device__ const int _u_large"},
         {IN_KERNEL("n = get_global_id(0);"), "__cl::__low_word("},
+        {IN_KERNEL("n = n && n < get_global_id(1);"), "= __cl::get_global_id(__launch, 1u); "},
         {"void f(global int *restrict a, local int *restrict b) {}",
          "int *__restrict__ _u_a, int *_u_b"},
         {"void f(global int *restrict a, global const int *restrict b) { barrier(0); }",

@@ -141,7 +141,11 @@ static struct expression *parse_binary(struct parser *parser, enum precedence lo
     struct expression *left = parse_unary(parser);
     for (enum precedence level; (level = precedence_of(parser->next)) > looser;) {
         const struct token *operation = parser->next++;
-        left = combine(parser, left, operation, parse_binary(parser, level));
+        bool may_skip = token_is(operation, "&&") || token_is(operation, "||");
+        parser->body.short_circuits += may_skip;
+        struct expression *right = parse_binary(parser, level);
+        parser->body.short_circuits -= may_skip;
+        left = combine(parser, left, operation, right);
     }
     return left;
 }

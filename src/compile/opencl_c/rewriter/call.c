@@ -54,6 +54,24 @@ static struct expression *call_printf(struct parser *parser, const struct token 
     return write_call(parser, name, "__CL_PRINTF", type_integer(4, false), COMPOSE("%s", flat));
 }
 
+/* NVRTC keeps a branch for && or || if the right operand works out a global id, which makes a tight
+ * loop several times slower. So there the id is read from a variable that the function sets first.
+ */
+static void read_id_early(struct parser *parser, struct expression *call,
+                          const struct arguments *arguments)
+{
+    if (parser->for_cpu || !parser->body.function || !parser->body.short_circuits ||
+        !token_is(call->at, "get_global_id") || arguments->count != 1 ||
+        !arguments->data[0]->value.known || !type_is_integer(arguments->data[0]->type))
+        return;
+    const char *name = parser_unique_name(parser, NULL);
+    text_append(&parser->body.function->temporaries,
+                COMPOSE("%s", FORMAT("auto %s = __cl::get_global_id(__launch, %uu); ", name,
+                                     (unsigned)arguments->data[0]->value.integer)));
+    call->text = text_at(parser->unit, call->at, name);
+    call->is_launch_index = false;
+}
+
 static struct expression *call_built_in(struct parser *parser, const struct token *name,
                                         const struct arguments *arguments)
 {
@@ -81,6 +99,7 @@ static struct expression *call_built_in(struct parser *parser, const struct toke
     if (type_is_known_scalar(type))
         call->text = COMPOSE("((%s)%t)", type->name, call->text);
     call->is_launch_index = takes_launch && type->size == 8;
+    read_id_early(parser, call, arguments);
     facts_add_built_in(parser, call, arguments);
     return call;
 }

@@ -152,6 +152,7 @@ struct body {
     unsigned loops;
     const struct type *switch_type; /* NULL outside every switch */
     unsigned statement_expressions;
+    unsigned short_circuits; /* how many right operands of && and || are open */
 };
 
 struct parser {
