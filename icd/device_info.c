@@ -307,6 +307,19 @@ static const char *text_of(cl_device_id device, cl_device_info name)
     return NULL;
 }
 
+/* The tables take a while to fill, and some libraries ask for a few texts before every launch. So
+ * this comes last. */
+static cl_int answer_number(const struct answer *answer, cl_device_id device, cl_device_info name)
+{
+    struct number number;
+    if (find_of_execution(device, name, &number) || find_of_memory(device, name, &number) ||
+        find_of_arithmetic(device, name, &number) || find_of_images(device, name, &number) ||
+        find_of_nvidia(device, name, &number) || find_of_language(device, name, &number))
+        return number.size == sizeof(cl_uint) ? ANSWER(answer, cl_uint, (cl_uint)number.value)
+                                              : ANSWER(answer, cl_ulong, number.value);
+    return answer_unknown(answer, name);
+}
+
 static cl_int answer_other(const struct answer *answer, cl_device_id device, cl_device_info name)
 {
     static const cl_name_version languages[] = {{CL_MAKE_VERSION(1, 0, 0), "OpenCL C"},
@@ -353,7 +366,7 @@ static cl_int answer_other(const struct answer *answer, cl_device_id device, cl_
     case CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED_KHR:
         return ANSWER(answer, cl_device_integer_dot_product_acceleration_properties_khr, 0);
     default:
-        return answer_unknown(answer, name);
+        return answer_number(answer, device, name);
     }
 }
 
@@ -365,11 +378,5 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, size_t room, vo
     const char *text = text_of(device, name);
     if (text)
         return answer_text(answer, text);
-    struct number number;
-    if (find_of_execution(device, name, &number) || find_of_memory(device, name, &number) ||
-        find_of_arithmetic(device, name, &number) || find_of_images(device, name, &number) ||
-        find_of_nvidia(device, name, &number) || find_of_language(device, name, &number))
-        return number.size == sizeof(cl_uint) ? ANSWER(answer, cl_uint, (cl_uint)number.value)
-                                              : ANSWER(answer, cl_ulong, number.value);
     return answer_other(answer, device, name);
 }

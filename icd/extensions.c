@@ -2,7 +2,6 @@
  * the language come from libgpucompute, and those of the API are this driver's. */
 #include "device.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -14,15 +13,17 @@ static const char platform_extensions[] =
 /* Gives the length of the next word, and moves `text` to its start. */
 static size_t next_word(const char **text)
 {
-    *text += strspn(*text, " ");
-    return strcspn(*text, " ");
+    while (**text == ' ')
+        ++*text;
+    return (size_t)(strchrnul(*text, ' ') - *text);
 }
 
 bool device_has(cl_device_id device, const char *name)
 {
-    const char *word = device->info->extensions;
-    for (size_t length; (length = next_word(&word)); word += length)
-        if (length == strlen(name) && strncmp(word, name, length) == 0)
+    const char *list = device->info->extensions;
+    size_t length = strlen(name);
+    for (const char *word = list; (word = strstr(word, name)); word += length)
+        if ((word == list || word[-1] == ' ') && (word[length] == ' ' || !word[length]))
             return true;
     return false;
 }
@@ -34,7 +35,7 @@ static cl_version version_of(const char *name)
     return name[0] == '_' ? OPENCL_VERSION : CL_MAKE_VERSION(1, 0, 0);
 }
 
-/* Lists either the features or the extensions, and counts them. `entries` may be NULL. */
+/* Lists either the features or the extensions, and counts them. `entries` is zeroed, or NULL. */
 static size_t list_names(cl_device_id device, bool features, cl_name_version *entries)
 {
     static const uint8_t no_uuid[CL_UUID_SIZE_KHR];
@@ -55,7 +56,7 @@ static size_t list_names(cl_device_id device, bool features, cl_name_version *en
                 continue;
             if (entries) {
                 cl_name_version *entry = &entries[count];
-                snprintf(entry->name, sizeof entry->name, "%.*s", (int)length, word);
+                memcpy(entry->name, word, MIN(length, sizeof entry->name - 1));
                 entry->version = version_of(entry->name);
             }
             count++;
