@@ -10,6 +10,9 @@ enum {
     /* A launch of no more groups than this lets the next one start at once. */
     CLEARING_GROUPS = 8,
     EXCHANGE_BYTES = 24 << 10,
+    /* A larger term fits no registers, and would only take long to compile. */
+    UNROLLED_TERM_BYTES = 64,
+    GROUPS_PER_UNIT = 16,
 };
 
 struct fold {
@@ -63,6 +66,7 @@ static uint64_t choose_tile(struct fold *fold)
         settings[SETTING_GROUP] = (uint32_t)min_u64(settings[SETTING_GROUP],
                                                     power_within(EXCHANGE_BYTES / fold->term_size));
     }
+    settings[SETTING_UNROLLS] &= fold->term_size <= UNROLLED_TERM_BYTES;
     settings[SETTING_RUN] = run;
     settings[SETTING_ROWS] = rows;
     settings[SETTING_FROM_BLOCK] = block_for(run * settings[SETTING_FROM_SIZE]);
@@ -86,7 +90,7 @@ static struct division divide_fold(struct fold *fold)
     /* The look-back has a team for each level of its tree. */
     if (fold->count / tile >= UINT64_C(1) << 24)
         fold->recipe.settings[SETTING_METHOD] = GPC_MULTI_PASS;
-    uint64_t most = looks_back(fold) ? UINT32_MAX : units * 16;
+    uint64_t most = looks_back(fold) ? UINT32_MAX : units * GROUPS_PER_UNIT;
     return divide(fold->count, tile, fold->count <= FEW_TILES * tile ? 1 : most);
 }
 

@@ -140,6 +140,7 @@ static gpc_status count_in_bins(struct call *call, const gpc_array *to, uint64_t
                                   bins,
                                   .low = desc.low,
                                   .high = desc.high};
+    histogram.recipe.settings[SETTING_JOB] = GPC_HISTOGRAM;
     histogram.recipe.texts[TEXT_SOURCE] = desc.source;
     histogram.recipe.texts[TEXT_TRANSFORM] = desc.transform;
     histogram.recipe.texts[TEXT_PARAMS] = desc.params;

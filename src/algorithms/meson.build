@@ -4,12 +4,13 @@ sources += files(
   'device.c',
   'fold.c',
   'histogram.c',
-  'params.c',
   'recipe.c',
   'sort.c',
+  'text.c',
   'type.c',
 )
 sources += embed.process(
+  'kernels/callers.cl',
   'kernels/elements.cl',
   'kernels/fold.cl',
   'kernels/fold_groups.cl',

@@ -1,7 +1,8 @@
 #include "algorithms/recipe.h"
 
-#include "algorithms/params.h"
+#include "algorithms/text.h"
 
+#include "callers.cl.h"
 #include "elements.cl.h"
 #include "fold.cl.h"
 #include "fold_groups.cl.h"
@@ -26,6 +27,7 @@ static const gpc_header files[] = {
     {"gpc_fold.cl", embedded_fold_cl},
     {"gpc_sort.cl", embedded_sort_cl},
     {"gpc_histogram.cl", embedded_histogram_cl},
+    {"gpc_callers.cl", embedded_callers_cl},
     {"gpc_elements.cl", embedded_elements_cl},
     {"gpc_fold_groups.cl", embedded_fold_groups_cl},
     {"gpc_fold_serial.cl", embedded_fold_serial_cl},
@@ -56,7 +58,12 @@ static gpc_status write_source(const struct recipe *recipe, char **source, size_
         return error_no_memory();
     for (size_t i = 0; i < SETTING_COUNT; i++)
         fprintf(stream, "#define GPC_%s %u\n", setting_names[i], recipe->settings[i]);
-    *param_count = params_write_macros(stream, recipe->texts[TEXT_PARAMS]);
+    fputs("#include \"gpc_prologue.cl\"\n", stream);
+    if (recipe->file == PROGRAM_FOLD || recipe->file == PROGRAM_HISTOGRAM) {
+        *param_count = text_define_params(stream, recipe->texts[TEXT_PARAMS]);
+        fputs("#include \"gpc_callers.cl\"\n", stream);
+        text_remove_macros(stream, recipe->texts[TEXT_SOURCE], recipe->texts[TEXT_PARAMS]);
+    }
     fprintf(stream, "#include \"%s\"\n", files[recipe->file].name);
     bool failed = ferror(stream);
     return fclose(stream) != 0 || failed || !*source ? error_no_memory() : GPC_OK;

@@ -122,7 +122,7 @@ static void replays_in_a_graph_with_its_own_scratch(void **state)
                                NULL, NULL, copied));
     assert_ok(sort(recorder, keys, GPC_AFTER(*copied), NULL));
     assert_ok(gpc_graph_finalize(graph));
-    assert_error(GPC_ERROR_INVALID_ARGUMENT, "launch",
+    assert_error(GPC_ERROR_INVALID_ARGUMENT, "not a single launch",
                  gpc_graph_update_launch(graph, *copied, GPC_RANGE(1), NULL));
     for (uint32_t first = 1; first < 3; first++) {
         assert_ok(gpc_enqueue_copy(fixture.queue, keys, shuffled(first), BYTES, NULL, NULL));

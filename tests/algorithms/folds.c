@@ -110,11 +110,13 @@ static void reduces_with_wider_results(void **state)
 
 static void finds_the_first_extreme_or_nan(void **state)
 {
+    skip_where_builds_are_slow();
     check_reduce((struct fold){GPC_OPERATOR_MIN, HALF, HALF}, true);
 }
 
 static void scans_floats(void **state)
 {
+    skip_where_builds_are_slow();
     check_scan((struct fold){GPC_OPERATOR_SUM, FLOAT, FLOAT});
 }
 
@@ -158,6 +160,7 @@ static void every_type_has_a_maximum(void **state)
 /* The same elements are at another alignment each time. */
 static void real_sums_are_accurate_and_repeat_exactly(void **state)
 {
+    skip_where_builds_are_slow();
     size_t count = test_full() ? 9000001 : count_of_several_parts(), size = count * sizeof(float);
     float *values = test_host(size), *results[2];
     for (size_t i = 0; i < count; i++)
@@ -182,6 +185,7 @@ static void real_sums_are_accurate_and_repeat_exactly(void **state)
 
 static void sums_start_from_positive_zero(void **state)
 {
+    skip_where_builds_are_slow();
     const float zeros[] = {-0.0F, -0.0F}, expected[] = {-0.0F, -0.0F, 0.0F, 0.0F, 0.0F};
     float *to = test_alloc(GPC_MEMORY_DEVICE, sizeof expected);
     const gpc_array *from = GPC_ARRAY(test_upload(zeros, sizeof zeros), "float");
@@ -200,6 +204,8 @@ struct map {
 };
 
 static const char map_source[] = "#define GROUP 3\n"
+                                 "# define first 1\n"
+                                 "#define word uint\n"
                                  "typedef struct { uint scale, shift, length; } T;\n"
                                  "T combine(T a, T b) {\n"
                                  "    return (T){a.scale * b.scale, a.shift * b.scale + b.shift,\n"
@@ -218,8 +224,8 @@ static void check_maps(bool scans)
             fixture.queue, GPC_ARRAY(to, "T"), &from.array, count,
             &GPC_REDUCE_DESC(.source = map_source, .combine = "combine(a, b) // in order",
                              .identity = "(T){1, 0, 0}",
-                             .transform = "(T){x | 1, from[i] + count, GROUP}",
-                             .params = "global const uint *from, /* added, to each */\nuint count",
+                             .transform = "(T){x | first, from[i] + count, GROUP}",
+                             .params = "global const word *from, /* added, to each */\nuint count",
                              .args = GPC_ARGS(y, 5U)),
             NULL, NULL));
         const struct map *results = test_download(to, size);
@@ -238,6 +244,7 @@ static void check_maps(bool scans)
 
 static void reduces_structs_in_order(void **state)
 {
+    skip_where_builds_are_slow();
     check_maps(false);
 }
 
@@ -252,6 +259,7 @@ static void scans_many_tiles(void **state)
     enum {
         COUNT = 70 * 256
     };
+    skip_where_builds_are_slow();
     uint64_t *to = test_alloc(GPC_MEMORY_DEVICE, sizeof(uint64_t) * 16 * COUNT);
     assert_ok(gpc_enqueue_scan(
         fixture.queue, GPC_ARRAY(to, "ulong16"), NULL, COUNT,

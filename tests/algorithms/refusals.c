@@ -99,7 +99,7 @@ static void descriptors_must_agree_with_themselves(void **state)
     assert_invalid("`values_to` is NULL", SORT(to, from, 1, .values_from = other));
     assert_invalid("both", SELECT(AT(8, "uint"), from, .keep = other, .predicate = "1"));
     assert_invalid("declares 0, and `args` has 1",
-                   REDUCE(AT(0, "float"), AT(1, "float"), 1, .args = GPC_ARGS(1)));
+                   REDUCE(AT(0, "long"), AT(2, "char"), 1, .args = GPC_ARGS(1)));
     assert_invalid("must be below", HISTOGRAM(to, 1, .low = 2, .high = 1));
     assert_invalid("must be below", HISTOGRAM(to, 1, .high = NAN));
     assert_invalid("must be below", HISTOGRAM(to, 1, .high = INFINITY));

@@ -3,6 +3,12 @@
 #include <math.h>
 #include <string.h>
 
+void skip_where_builds_are_slow(void)
+{
+    if (!test_full() && (test_backend_is("level_zero") || test_backend_is("opencl")))
+        test_skip("it needs GPUCOMPUTE_TEST_FULL=1 on this backend");
+}
+
 static uint64_t random_bits(void)
 {
     static uint64_t state = 19;

@@ -6,6 +6,10 @@
 #include "number.h"
 #include "support.h"
 
+/* Level Zero's test driver and PoCL take seconds for a program. They run one test of each
+ * algorithm, and the others call this. */
+void skip_where_builds_are_slow(void);
+
 /* A number below `limit`, from one sequence for the program. */
 uint64_t random_below(uint64_t limit);
 

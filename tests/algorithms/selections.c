@@ -48,6 +48,7 @@ static void selects_by_flags_and_keeps_bits(void **state)
 
 static void selects_positions_by_a_predicate(void **state)
 {
+    skip_where_builds_are_slow();
     for_each_count (count) {
         struct sample from = sample_of_range(FLOAT, count, -50, 50);
         struct sample before = sample_of_bits(ULONG, count, false), to = before;
@@ -118,6 +119,7 @@ static void counts_floats_in_even_bins(void **state)
 
 static void counts_whole_numbers(void **state)
 {
+    skip_where_builds_are_slow();
     check_histogram(SHORT, false);
 }
 

@@ -92,6 +92,7 @@ static void sorts_integers(void **state)
 
 static void sorts_floats_with_values_or_positions(void **state)
 {
+    skip_where_builds_are_slow();
     check_pairs(FLOAT, LONG);
 }
 
@@ -100,6 +101,7 @@ static void moves_structs_with_bytes_as_keys(void **state)
     enum {
         WORDS = 3
     };
+    skip_where_builds_are_slow();
     for_each_count (count) {
         struct sample keys = sample_of_bits(CHAR, count, true), to = result_for(&keys);
         struct sample values = sample_of_bits(USHORT, count * WORDS, true);

@@ -1,42 +1,19 @@
-/* Reading elements and applying the caller's transform, for all but the sort.
- *
- * A gpc_stored is an element as it is in memory, and a gpc_element is the same as `x`. They differ
- * for half, which not every device can compute with. The file that includes this one has defined
- * gpc_item, which is what the transform gives. */
+/* Reading elements through the caller's transform, for all but the sort. */
 
 #if GPC_FROM_HALF
-typedef ushort gpc_stored;
-typedef float gpc_element;
-
 GPC_INLINE gpc_element gpc_unpack(gpc_stored stored)
 {
     return vload_half(0, (const private half *)&stored);
 }
 #else
-typedef
-#include "from.type"
-    gpc_stored;
-typedef gpc_stored gpc_element;
 #define gpc_unpack(stored) (stored)
 #endif
 
-/* With no array to read, the caller's params may have the name x. */
 #if GPC_HAS_FROM
-#define GPC_X x
 #define GPC_STORED(i) from[i]
 #else
-#define GPC_X gpc_nothing
 #define GPC_STORED(i) 0
 #endif
-
-GPC_INLINE gpc_item gpc_transform(gpc_element GPC_X, ulong i GPC_COMMA_IF_PARAMS
-#include "params"
-)
-{
-    return (
-#include "transform"
-    );
-}
 
 #define gpc_item_of(stored, i) gpc_transform(gpc_unpack(stored), i GPC_ARGS)
 

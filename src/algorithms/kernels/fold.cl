@@ -1,14 +1,10 @@
 /* What reduce, scan and select have in common on every device: each folds terms with an operator.
  *
- * A gpc_item is an element after the transform, and a gpc_result is one as it is written. A
- * gpc_term is what is folded: the item, or the item with its position, or for a selection the number
+ * A gpc_term is what is folded: an item, or an item with its position, or for a selection the number
  * of elements that are kept. */
-#include "gpc_prologue.cl"
+#include "gpc_elements.cl"
 
 #if GPC_TO_HALF
-typedef ushort gpc_result;
-typedef float gpc_item;
-
 GPC_INLINE gpc_result gpc_pack(gpc_item item)
 {
     ushort bits;
@@ -16,14 +12,8 @@ GPC_INLINE gpc_result gpc_pack(gpc_item item)
     return bits;
 }
 #else
-typedef
-#include "to.type"
-    gpc_result;
-typedef gpc_result gpc_item;
 #define gpc_pack(item) (item)
 #endif
-
-#include "gpc_elements.cl"
 
 typedef
 #include "keep.type"
@@ -38,35 +28,10 @@ typedef
     GPC_KERNEL name(global gpc_result *to, global uint *tally, global uint *scratch, ulong count,  \
                     ulong span, uint parts, uint flags, GPC_INPUT_PARAMS)
 
-#if GPC_JOB != GPC_SELECT
-GPC_INLINE gpc_item gpc_operate(gpc_item a, gpc_item b)
-{
-    return (
-#include "combine"
-    );
-}
-
-GPC_INLINE gpc_item gpc_neutral(void)
-{
-    return (
-#include "identity"
-    );
-}
-#endif
-
 #if GPC_JOB == GPC_SELECT
 typedef gpc_index gpc_term;
 #define gpc_identity() ((gpc_term)0)
 #define gpc_combine(a, b) ((a) + (b))
-
-GPC_INLINE bool gpc_predicate(gpc_element GPC_X, ulong i GPC_COMMA_IF_PARAMS
-#include "params"
-)
-{
-    return (
-#include "predicate"
-    );
-}
 
 #if GPC_HAS_KEEP
 #define gpc_term_of(stored, i) ((gpc_term)(keep[i] != 0))

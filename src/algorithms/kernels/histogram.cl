@@ -1,5 +1,5 @@
 /* The histogram. Each group counts its part in bins of its own, and those are then added up. */
-#include "gpc_prologue.cl"
+#include "gpc_elements.cl"
 
 /* The edges of the bins are then the same on every device that has doubles. */
 #pragma OPENCL FP_CONTRACT OFF
@@ -9,12 +9,6 @@ typedef double gpc_real;
 #else
 typedef float gpc_real;
 #endif
-
-typedef
-#include "to.type"
-    gpc_item;
-
-#include "gpc_elements.cl"
 
 /* A bin is one word, or two if `words` says so. Bin k starts at low + k * step. */
 #define GPC_HISTOGRAM_KERNEL(name)                                                                 \

@@ -1,5 +1,5 @@
 /* Never launched. The parameter's description gives the size and alignment of a caller's type. */
-#include "gpc_prologue.cl"
+#include "source"
 
 typedef
 #include "type"

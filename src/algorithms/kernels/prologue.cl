@@ -1,8 +1,7 @@
 /* What every program of the algorithms begins with.
  *
- * The caller's pieces of text are headers that are named after their fields, so that an error in
- * one is reported at its own line. Every name of ours at file scope begins with gpc_ or GPC_, to stay
- * clear of the caller's. The GPC_ macros that no file defines are the settings of ../recipe.h. */
+ * Every name of ours at file scope begins with gpc_ or GPC_, to stay clear of the caller's. The GPC_
+ * macros that no file defines are the settings of ../recipe.h. */
 
 #ifdef cl_khr_fp64
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
@@ -12,8 +11,6 @@
 #endif
 
 #include "gpc_shared.h"
-
-#include "source"
 
 #define GPC_INLINE static inline __attribute__((always_inline))
 #define GPC_KERNEL kernel __attribute__((reqd_work_group_size(GPC_GROUP, 1, 1))) void

@@ -7,13 +7,14 @@
 #define GPC_MULTI_PASS 1  /* no group waits for another */
 #define GPC_SINGLE_PASS 2 /* a group may wait for one that started before it */
 
-/* What fold.cl is built for. */
+/* What a program with the caller's text is built for. */
 #define GPC_REDUCE 0
 #define GPC_LOCATE 1 /* a reduction with a position */
 #define GPC_SCAN 2
 #define GPC_SELECT 3
+#define GPC_HISTOGRAM 4
 
-/* The `flags` of its kernels. */
+/* The `flags` of the kernels of fold.cl. */
 #define GPC_EXCLUSIVE 1
 #define GPC_LONG_TALLY 2
 

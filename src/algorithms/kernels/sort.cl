@@ -2,7 +2,6 @@
  *
  * Signed and unsigned keys, in either direction, share a program: `flip` has the bits that must be
  * inverted for a key to sort as an unsigned number. */
-#include "gpc_prologue.cl"
 
 typedef
 #include "from.type"

@@ -144,6 +144,8 @@ gpc_status launch_prepare(gpc_device *device, gpc_kernel *kernel, const gpc_rang
 gpc_status launch_change(const struct command *old, const gpc_range *range,
                          const gpc_arg_list *args, struct launch_command *command)
 {
+    if (old->type->keep != keep_launch && old->type->kind == GPC_COMMAND_LAUNCH)
+        return error_set(GPC_ERROR_INVALID_ARGUMENT, "the recorded command is not a single launch");
     if (old->type->keep != keep_launch)
         return error_set(GPC_ERROR_INVALID_ARGUMENT, "the recorded command is a %s, not a launch",
                          command_kind_name(old->type->kind));
