@@ -17,3 +17,9 @@ foreach name : ['commands', 'folds', 'large', 'refusals', 'selections', 'sorts']
     'dependencies': [samples_dep, work_dep],
   }
 endforeach
+
+# The suites of the vendors' backends run this, in a build without a sanitizer.
+algorithm_builds = []
+if get_option('b_sanitize') == 'none'
+  algorithm_builds += executable('algorithms-builds', 'builds.c', dependencies: support_dep)
+endif

@@ -32,6 +32,13 @@ foreach name, kernels : {
   )
 endforeach
 
+# A size of sub-group and some tests, for each program of the algorithms.
+algorithm_runs = {
+  'algorithms-folds': ['64', 'scans_*'],
+  'algorithms-selections': ['32', 'selects_*'],
+  'algorithms-sorts': ['16', 'sorts_floats_*'],
+}
+
 # The part of the conformance suite that has the most kinds of kernel and of memory for its time.
 # With a sanitizer, the programs above have to do.
 if is_plain_build
@@ -46,6 +53,17 @@ if is_plain_build
       'modules-cuda-kernels',
     ]
       test(entry['name'] + ' on check', entry['program'], env: on_check, suite: 'check', timeout: 300)
+    endif
+    if entry['name'] in algorithm_runs
+      size = algorithm_runs[entry['name']][0]
+      test(
+        '@0@ on check with sub-groups of @1@'.format(entry['name'], size),
+        entry['program'],
+        args: algorithm_runs[entry['name']][1],
+        env: on_check + {'GPUCOMPUTE_SUB_GROUP_SIZE': size},
+        suite: 'check',
+        timeout: 300,
+      )
     endif
   endforeach
 endif

@@ -69,6 +69,10 @@ foreach entry : conformance_programs
   endif
 endforeach
 
+foreach program : algorithm_builds
+  test('cuda-algorithms', program, depends: cuda_stand_in, env: settings, suite: 'cuda', timeout: 120)
+endforeach
+
 # By the name of the case: the driver, what its cuInit gives, and the reason.
 foreach name, case : {
   'stub': [cuda_stand_in, '34', 'libcuda.so.1 is the toolkit\'s stub'],

@@ -55,6 +55,11 @@ test(
   suite: 'hip',
 )
 
+settings.set('GPUCOMPUTE_BACKEND', 'hip')
+foreach program : algorithm_builds
+  test('hip-algorithms', program, depends: hip_stand_in, env: settings, suite: 'hip', timeout: 120)
+endforeach
+
 blocks = executable('blocks', 'blocks.c', dependencies: support_dep, link_with: cuda_stand_in)
 foreach name, program : stand_in_programs + {'blocks': blocks}
   # The versions differ in how they wait and treat memory, and 5.2 has no native graphs.

@@ -147,6 +147,9 @@ foreach entry : conformance_programs
     intel_runs += entry + {'family': 'tgllp'}
   endif
 endforeach
+foreach program : algorithm_builds
+  intel_runs += {'name': 'algorithms', 'program': program, 'family': 'dg2'}
+endforeach
 foreach run : intel_runs
   test(
     '@0@ on simulated @1@'.format(run['name'], run['family']),
