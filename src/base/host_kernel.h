@@ -91,6 +91,9 @@ struct host_work {
     enum host_space (*space_of)(struct host_work *work, const void *address);
     /* Lets the group's other items run, if they are fibers. It is for an item that polls. */
     void (*pause)(struct host_work *work);
+
+    /* As fibers: `group_id` and `group_count` in the form that CUDA C++ has them. */
+    unsigned int block_id[3], block_count[3];
 };
 
 #endif

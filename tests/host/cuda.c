@@ -29,6 +29,8 @@ static const char source[] =
     "    if (threadIdx.x == 0) while (!(*out = atomicAdd(&flag, 0))) {}\n"
     "    if (threadIdx.x == 63) atomicExch(&flag, 9);\n"
     "}\n"
+    "extern \"C\" __global__ void choose(int *out)\n"
+    "{ (*out == 1 ? out + 1 : out)[threadIdx.x + blockIdx.x + blockDim.x - gridDim.x] = 6; }\n"
     "extern \"C\" __global__ void insist(int *out) { assert(out != nullptr); }\n";
 
 static void finds_every_kind_of_kernel(void **state)
@@ -37,6 +39,11 @@ static void finds_every_kind_of_kernel(void **state)
                                           "_ZN4deep4twinEPi", "_Z8instanceIiLi4EEvPT_"};
     for (int i = 0; i < 4; i++)
         assert_int_equal(run_for_int(test_kernel(source, symbols[i])), i + 1);
+}
+
+static void indexes_a_choice_of_pointers_by_position(void **state)
+{
+    assert_int_equal(run_for_int(test_kernel(source, "choose")), 6);
 }
 
 static void passes_structs_and_vectors(void **state)
@@ -78,18 +85,16 @@ static void a_false_assertion_fails_the_launch(void **state)
 {
     assert_ok(gpc_enqueue_launch(fixture.queue, test_kernel(source, "insist"), GPC_RANGE(64),
                                  GPC_ARGS((int *)NULL), NULL, NULL));
-    assert_error(GPC_ERROR_DEVICE_LOST, "source:27: the assertion out != nullptr",
+    assert_error(GPC_ERROR_DEVICE_LOST, "source:29: the assertion out != nullptr",
                  gpc_queue_finish(fixture.queue));
 }
 
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
-        TEST(finds_every_kind_of_kernel),
-        TEST(passes_structs_and_vectors),
-        TEST(a_barrier_counts_the_items_that_are_left),
-        TEST(an_item_may_poll_for_a_later_warp),
-        TEST(a_false_assertion_fails_the_launch),
+        TEST(finds_every_kind_of_kernel),        TEST(indexes_a_choice_of_pointers_by_position),
+        TEST(passes_structs_and_vectors),        TEST(a_barrier_counts_the_items_that_are_left),
+        TEST(an_item_may_poll_for_a_later_warp), TEST(a_false_assertion_fails_the_launch),
     };
     return RUN_TESTS(tests, argc, argv);
 }

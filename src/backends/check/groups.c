@@ -202,6 +202,8 @@ void groups_run(struct run *run)
     struct host_work *work = &run->work;
     unsigned long long *id = work->group_id;
     for (int axis = 0; axis < 3;) {
+        for (int i = 0; i < 3; i++)
+            work->block_id[i] = (unsigned)id[i];
         list_members(run);
         areas_begin_group(run);
         if (!ordering_begin_group(run) || !run_group(run))

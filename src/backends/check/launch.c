@@ -123,6 +123,7 @@ static bool open_run(struct run *run, const struct launch *launch, struct arena 
         work->launch.size[axis] = launch->range.size[axis];
         work->group_size[axis] = launch->range.group[axis];
         work->group_count[axis] = launch->groups[axis];
+        work->block_count[axis] = (unsigned)launch->groups[axis];
     }
     calls_connect(run);
     return make_items(run, stacks) && sites_open(run) && take_arguments(run);

@@ -167,7 +167,8 @@ static const char *explain_address(struct run *run, const struct finding *findin
     const struct area *area = nearest_area(run, address, &away), *known = finding->area;
     if (!known && address - run->strayed_to < CLOSE_BY)
         known = run->strayed_from;
-    int stray = known ? -1 : nearest_stray(run, address, away, &pointer);
+    bool is_in_neighbour = is_listed(address) && !find_freed(run, address, &(struct span){0});
+    int stray = known || is_in_neighbour ? -1 : nearest_stray(run, address, away, &pointer);
     struct phrase through = {""};
     if (stray >= 0)
         SAY(through, ", through %s", name_argument(run, (uint32_t)stray).text);

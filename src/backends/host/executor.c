@@ -171,6 +171,8 @@ ON_FIBERS static uint32_t begin_group(struct executor *executor)
     uint64_t rest = work->first_group++;
     for (int axis = 0; axis < 3; rest /= work->group_count[axis++]) {
         work->group_id[axis] = rest % work->group_count[axis];
+        work->block_id[axis] = (unsigned)work->group_id[axis];
+        work->block_count[axis] = (unsigned)work->group_count[axis];
         executor->next_id[axis] = 0;
     }
     for (uint32_t i = 0; i < executor->sub_group_count; i++) {

@@ -83,6 +83,7 @@ CASE(pointers)
     CHECK(first_of(anything) == 4 && first_of(anything - 4) == 7 && anything - (global void *)scratch == 4);
     global int *maybe = zero ? scratch : 0;
     CHECK(!maybe && (zero ? (global void *)0 : scratch) == scratch && (zero ? 0 : scratch)[1] == 4);
+    CHECK((zero ? maybe : scratch)[((int2)(zero, 1) + zero).y] == 4);
     CHECK((uint)scratch % 4 == 0 && *(global int *)((size_t)scratch + 4) == 4);
 
     constant float weights[] = {0.25f, doubled};

@@ -73,9 +73,10 @@ constexpr __gpc_check_work_pointer work;
 inline thread_local __attribute__((visibility("hidden"))) host_work *work;
 #endif
 
-template <class V, class T> __GPC_DEVICE V axes(const T (&of)[3])
+/* Gives no temporary, which GCC makes in only one branch of `(c ? a : b)[threadIdx.x]`. */
+template <class V> __GPC_DEVICE const V &axes(const unsigned *of)
 {
-    return {unsigned(of[0]), unsigned(of[1]), unsigned(of[2])};
+    return *reinterpret_cast<const V *>(of);
 }
 
 [[noreturn]] inline void fail(const char *cause)
@@ -152,9 +153,9 @@ template <class... P> constexpr sizes<sizeof...(P)> sizes_of(void (*)(P...))
 }
 
 #define threadIdx __gpc::axes<uint3>(__gpc::work->local_id)
-#define blockIdx __gpc::axes<uint3>(__gpc::work->group_id)
+#define blockIdx __gpc::axes<uint3>(__gpc::work->block_id)
 #define blockDim __gpc::axes<dim3>(__gpc::work->group_size)
-#define gridDim __gpc::axes<dim3>(__gpc::work->group_count)
+#define gridDim __gpc::axes<dim3>(__gpc::work->block_count)
 
 inline int __syncthreads_count(int vote) { return __gpc::work->barrier(__gpc::work, vote); }
 inline int __syncthreads_or(int vote) { return __syncthreads_count(vote) != 0; }

@@ -161,6 +161,8 @@ static struct text write_checked_element(struct parser *parser, const struct exp
 static struct expression *parse_subscript(struct parser *parser, struct expression *base)
 {
     bool is_member = token_is(parser->next - 3, ".") || token_is(parser->next - 3, "->");
+    /* GCC moves a subscript into both branches of a choice, and its temporaries into one. */
+    bool may_be_choice = parser->for_cpu && !base->is_lvalue && token_is(parser->next - 2, ")");
     size_t first_fact = facts_count(parser);
     struct expression *index = as_value(parser, parse_expression(parser));
     if (type_may_be_vector(base->type))
@@ -182,7 +184,7 @@ static struct expression *parse_subscript(struct parser *parser, struct expressi
     struct expression *element = expression_new(
         parser, base->at, pointer->type->target,
         is_checked ? write_checked_element(parser, base, base_type, index->text, is_member)
-                   : COMPOSE("%t[%t]", base->text, index->text));
+                   : COMPOSE(may_be_choice ? "(*(%t + (%t)))" : "%t[%t]", base->text, index->text));
     element->is_lvalue = true;
     element->variable = array;
     if (!array) {
