@@ -92,15 +92,22 @@ template <class To, __rounding mode, class From> __CL_FUNCTION To __to_real(From
 
 //: __convert __CL_CONVERT
 template <class To, bool saturated, __rounding mode, class From>
+__CL_FUNCTION To __convert(From from);
+
+template <class To, bool saturated, __rounding mode, class From, int... i>
+__CL_FUNCTION To __convert_each(const From &from, __lane_list<i...>)
+{
+    To result{};
+    ((result.__at[i] = __convert<__element<To>, saturated, mode>(from.__at[i])), ...);
+    return result;
+}
+
+template <class To, bool saturated, __rounding mode, class From>
 __CL_FUNCTION To __convert(From from)
 {
     static_assert(__width<To> == __width<From>, "convert_type needs the same number of components");
     if constexpr (__width<To> != 1) {
-        To result{};
-        __CL_UNROLL
-        for (int i = 0; i < __width<To>; i++)
-            result.__at[i] = __convert<__element<To>, saturated, mode>(from.__at[i]);
-        return result;
+        return __convert_each<To, saturated, mode>(from, __lanes_of<__width<To>>());
     } else if constexpr (__is_real<To>) {
         return __to_real<To, mode>(__element<From>(from));
     } else {

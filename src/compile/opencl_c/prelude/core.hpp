@@ -60,6 +60,18 @@ template <class T, int N> using __shaped = __if<N == 1, T, __vector<T, N>>;
 template <class T>
 constexpr bool __is_real = __same<T, float> || __same<T, double> || __same<T, __half_float>;
 
+//: __lane_list __lanes_of
+/* The numbers from 0 to N - 1. The commonest functions of vectors expand these in place of a loop,
+ * since the time to unroll a kernel's loops grows with the square of their number. */
+template <int... lanes> struct __lane_list {
+};
+template <int N, int... later> struct __count_down : __count_down<N - 1, N - 1, later...> {
+};
+template <int... lanes> struct __count_down<0, lanes...> {
+    using __list = __lane_list<lanes...>;
+};
+template <int N> using __lanes_of = typename __count_down<N>::__list;
+
 //: __signed_like __unsigned_like
 template <class T>
 using __signed_like =

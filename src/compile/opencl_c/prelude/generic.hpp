@@ -1,6 +1,23 @@
 /* How one expression on scalars becomes a built-in for every type and width. */
 
 //: __CL_BUILTIN
+/* A truth value is 1 in a scalar, and all ones in a vector. */
+template <class F, class... A> __CL_FUNCTION auto __call_for_lane(int i, const A &...arguments)
+{
+    if constexpr (__same<typename F::__result, bool>)
+        return F::__scalar(__lane(arguments, i)...) ? -1 : 0;
+    else
+        return F::__scalar(__lane(arguments, i)...);
+}
+
+template <class F, class Result, int... i, class... A>
+__CL_FUNCTION Result __call_for_each(__lane_list<i...>, const A &...arguments)
+{
+    Result result{};
+    ((result.__at[i] = __call_for_lane<F>(i, arguments...)), ...);
+    return result;
+}
+
 /* Calls Each for each component, with the arguments' common element type. */
 template <template <class, class> class Each, template <class> class Kind, class... A>
 __CL_FUNCTION auto __for_lanes(A... arguments)
@@ -12,17 +29,8 @@ __CL_FUNCTION auto __for_lanes(A... arguments)
     if constexpr (__width<V> == 1) {
         return __element<R>(F::__scalar(arguments...));
     } else {
-        /* A truth value is 1 in a scalar, and all ones in a vector. */
-        __vector<__if<__same<R, bool>, __signed_like<E>, R>, __width<V>> result{};
-        __CL_UNROLL
-        for (int i = 0; i < __width<V>; i++) {
-            R value = F::__scalar(__lane(arguments, i)...);
-            if constexpr (__same<R, bool>)
-                result.__at[i] = value ? -1 : 0;
-            else
-                result.__at[i] = value;
-        }
-        return result;
+        using Result = __vector<__if<__same<R, bool>, __signed_like<E>, R>, __width<V>>;
+        return __call_for_each<F, Result>(__lanes_of<__width<V>>(), arguments...);
     }
 }
 

@@ -23,7 +23,7 @@ template <class T, class V> __CL_FUNCTION auto __recast(V from)
         return T(from);
     } else {
         __vector<T, __width<V>> result{};
-        result.__put(0, from);
+        result.__put(0, from, __lanes_of<__width<V>>());
         return result;
     }
 }

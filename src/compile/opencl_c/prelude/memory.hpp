@@ -1,27 +1,34 @@
 /* vload, vstore, the copies between global and local memory, and generic pointers. */
 
 //: __load_lanes __store_lanes
+template <class To, class T, int... i>
+__CL_FUNCTION __vector<To, sizeof...(i)> __load_each(const T *from, __lane_list<i...>)
+{
+    __vector<To, sizeof...(i)> result{};
+    ((result.__at[i] = To(from[i])), ...);
+    return result;
+}
+
 /* The address is aligned only as one component is. */
 template <class To, int N, class T>
 __CL_FUNCTION __shaped<To, N> __load_lanes(const volatile T *from)
 {
     const T *plain = const_cast<const T *>(from);
-    if constexpr (N == 1) {
+    if constexpr (N == 1)
         return To(*plain);
-    } else {
-        __vector<To, N> result{};
-        __CL_UNROLL
-        for (int i = 0; i < N; i++)
-            result.__at[i] = To(plain[i]);
-        return result;
-    }
+    else
+        return __load_each<To>(plain, __lanes_of<N>());
+}
+
+template <class V, class T, int... i>
+__CL_FUNCTION void __store_each(const V &value, T *to, __lane_list<i...>)
+{
+    ((to[i] = __lane(value, i)), ...);
 }
 
 template <class T, int N> __CL_FUNCTION void __store_lanes(__shaped<T, N> value, volatile T *to)
 {
-    __CL_UNROLL
-    for (int i = 0; i < N; i++)
-        const_cast<T *>(to)[i] = __lane(value, i);
+    __store_each(value, const_cast<T *>(to), __lanes_of<N>());
 }
 
 //: __CL_VLOAD

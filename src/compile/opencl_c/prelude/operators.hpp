@@ -4,17 +4,20 @@
 template <class... A> constexpr bool __any_vector = ((__width<A> != 1) || ...);
 template <class A, class B> using __if_vector = __only_if<__any_vector<A, B>>;
 
-/* Declares `result`, gives each of its components `i` the value, and returns it. */
-#define __CL_RETURN_LANES(R, ...)                                                                  \
-    R result{};                                                                                    \
-    __CL_UNROLL                                                                                    \
-    for (int i = 0; i < __width<R>; i++)                                                           \
-        result.__at[i] = __element<R>(__VA_ARGS__);                                                \
-    return result;
+/* Defines a function that gives each component `i` of a Result the value, which may use T. */
+#define __CL_BY_LANES(name, ...)                                                                   \
+    template <class Result, class T, class A, class B, int... i>                                   \
+    __CL_CONSTEXPR Result __lanes_##name(const A &a, const B &b, __lane_list<i...>)                \
+    {                                                                                              \
+        Result result{};                                                                           \
+        ((result.__at[i] = __element<Result>(__VA_ARGS__)), ...);                                  \
+        return result;                                                                             \
+    }
 
 template <class V> using __mask_like = __vector<__signed_like<__element<V>>, __width<V>>;
 
-#define __CL_BINARY(op, Result, ...)                                                               \
+#define __CL_BINARY(op, name, Result, ...)                                                         \
+    __CL_BY_LANES(name, __VA_ARGS__)                                                               \
     template <class A, class B, class = __if_vector<A, B>>                                         \
     __CL_CONSTEXPR auto operator op(A a, B b)                                                      \
     {                                                                                              \
@@ -22,25 +25,28 @@ template <class V> using __mask_like = __vector<__signed_like<__element<V>>, __w
         using T = __element<V>;                                                                    \
         static_assert(__is_real<T> || !(__is_real<__element<A>> || __is_real<__element<B>>),       \
                       "a floating-point operand cannot be combined with an integer vector");       \
-        __CL_RETURN_LANES(Result, __VA_ARGS__)                                                     \
+        return __lanes_##name<Result, T>(a, b, __lanes_of<__width<V>>());                          \
     }
 /* The target is a vector, or some components of one. */
-#define __CL_ASSIGNING(op, ...)                                                                    \
-    __CL_BINARY(op, V, __VA_ARGS__)                                                                \
+#define __CL_ASSIGNING(op, name, ...)                                                              \
+    __CL_BINARY(op, name, V, __VA_ARGS__)                                                          \
     template <class Target, class B>                                                               \
     __CL_FUNCTION auto operator op##=(Target &&target, B b)->decltype(__value_of(target))          \
     {                                                                                              \
         return target = __value_of(target) op b;                                                   \
     }
-#define __CL_ARITHMETIC(op) __CL_ASSIGNING(op, T(__lane(a, i)) op T(__lane(b, i)))
-#define __CL_SHIFT(op) __CL_ASSIGNING(op, T(__lane(a, i)) op(__lane(b, i) & (8 * sizeof(T) - 1)))
-#define __CL_COMPARISON(op) __CL_BINARY(op, __mask_like<V>, -(T(__lane(a, i)) op T(__lane(b, i))))
+#define __CL_ARITHMETIC(op, name) __CL_ASSIGNING(op, name, T(__lane(a, i)) op T(__lane(b, i)))
+#define __CL_SHIFT(op, name)                                                                       \
+    __CL_ASSIGNING(op, name, T(__lane(a, i)) op(__lane(b, i) & (8 * sizeof(T) - 1)))
+#define __CL_COMPARISON(op, name)                                                                  \
+    __CL_BINARY(op, name, __mask_like<V>, -(T(__lane(a, i)) op T(__lane(b, i))))
 
-#define __CL_UNARY(op, Result, ...)                                                                \
+#define __CL_UNARY(op, name, Result, ...)                                                          \
+    __CL_BY_LANES(name, __VA_ARGS__)                                                               \
     template <class T, int N> __CL_CONSTEXPR auto operator op(__vector<T, N> a)                    \
     {                                                                                              \
         using V = __vector<T, N>;                                                                  \
-        __CL_RETURN_LANES(Result, __VA_ARGS__)                                                     \
+        return __lanes_##name<Result, T>(a, 0, __lanes_of<N>());                                   \
     }
 #define __CL_STEP(op, amount)                                                                      \
     template <class Target>                                                                        \
@@ -61,28 +67,28 @@ template <class T, int N> __CL_FUNCTION __vector<T, N> __value_of(const __vector
     return vector;
 }
 
-__CL_ARITHMETIC(+)
-__CL_ARITHMETIC(-)
-__CL_ARITHMETIC(*)
-__CL_ARITHMETIC(/)
-__CL_ARITHMETIC(%)
-__CL_ARITHMETIC(&)
-__CL_ARITHMETIC(|)
-__CL_ARITHMETIC(^)
-__CL_SHIFT(<<)
-__CL_SHIFT(>>)
-__CL_COMPARISON(==)
-__CL_COMPARISON(!=)
-__CL_COMPARISON(<)
-__CL_COMPARISON(>)
-__CL_COMPARISON(<=)
-__CL_COMPARISON(>=)
-__CL_COMPARISON(&&)
-__CL_COMPARISON(||)
-__CL_UNARY(+, V, a.__at[i])
-__CL_UNARY(-, V, -a.__at[i])
-__CL_UNARY(~, V, ~a.__at[i])
-__CL_UNARY(!, __mask_like<V>, -!a.__at[i])
+__CL_ARITHMETIC(+, add)
+__CL_ARITHMETIC(-, subtract)
+__CL_ARITHMETIC(*, multiply)
+__CL_ARITHMETIC(/, divide)
+__CL_ARITHMETIC(%, rest)
+__CL_ARITHMETIC(&, bit_and)
+__CL_ARITHMETIC(|, bit_or)
+__CL_ARITHMETIC(^, bit_xor)
+__CL_SHIFT(<<, shift_left)
+__CL_SHIFT(>>, shift_right)
+__CL_COMPARISON(==, equal)
+__CL_COMPARISON(!=, unequal)
+__CL_COMPARISON(<, less)
+__CL_COMPARISON(>, greater)
+__CL_COMPARISON(<=, at_most)
+__CL_COMPARISON(>=, at_least)
+__CL_COMPARISON(&&, both)
+__CL_COMPARISON(||, either)
+__CL_UNARY(+, keep, V, a.__at[i])
+__CL_UNARY(-, negate, V, -a.__at[i])
+__CL_UNARY(~, complement, V, ~a.__at[i])
+__CL_UNARY(!, is_zero, __mask_like<V>, -!a.__at[i])
 __CL_STEP(++, 1)
 __CL_STEP(--, -1)
 

@@ -23,18 +23,21 @@ template <int N, int first, int... rest> struct __selector {
     }
 };
 
+template <class S, class T, int N, int... i>
+__CL_CONSTEXPR auto __gather_each(const __vector<T, N> &from, __lane_list<i...>)
+{
+    __vector<T, S::__size> result{};
+    ((result.__at[i] = from.__at[S::__index(i)]), ...);
+    return result;
+}
+
 template <int... indices, class T, int N> __CL_CONSTEXPR auto __gather(const __vector<T, N> &from)
 {
     using S = __selector<N, indices...>;
-    if constexpr (S::__size == 1) {
+    if constexpr (S::__size == 1)
         return from.__at[S::__index(0)];
-    } else {
-        __vector<T, S::__size> result{};
-        __CL_UNROLL
-        for (int i = 0; i < S::__size; i++)
-            result.__at[i] = from.__at[S::__index(i)];
-        return result;
-    }
+    else
+        return __gather_each<S>(from, __lanes_of<S::__size>());
 }
 
 /* Components to assign to. The others are not written, so other work-items may own them. */

@@ -11,9 +11,7 @@ template <class T, int N> struct alignas(sizeof(T) * (N == 3 ? 4 : N)) __vector 
     template <class S, class = decltype(T(S())), class = __only_if<__width<S> == 1>>
     __CL_CONSTEXPR __vector(S scalar) : __at{}
     {
-        __CL_UNROLL
-        for (int i = 0; i < N; i++)
-            __at[i] = T(scalar);
+        __put(0, scalar, __lanes_of<N>());
     }
 
     /* From scalars and vectors. Components that they do not reach are zero. */
@@ -22,17 +20,16 @@ template <class T, int N> struct alignas(sizeof(T) * (N == 3 ? 4 : N)) __vector 
     {
         static_assert(((__width<A> + __width<B>)+... + __width<Rest>) <= N,
                       "too many components for the vector");
-        int filled = __put(__put(0, first), second);
-        ((filled = __put(filled, rest)), ...);
+        int filled = __put(0, first, __lanes_of<__width<A>>());
+        filled = __put(filled, second, __lanes_of<__width<B>>());
+        ((filled = __put(filled, rest, __lanes_of<__width<Rest>>())), ...);
         (void)filled;
     }
 
-    template <class S> __CL_CONSTEXPR int __put(int start, S piece)
+    template <class S, int... i> __CL_CONSTEXPR int __put(int start, S piece, __lane_list<i...>)
     {
-        __CL_UNROLL
-        for (int i = 0; i < __width<S>; i++)
-            __at[start + i] = T(__lane(piece, i));
-        return start + __width<S>;
+        ((__at[start + i] = T(__lane(piece, i))), ...);
+        return start + sizeof...(i);
     }
 
     __CL_CONSTEXPR T &operator[](long i)
