@@ -33,9 +33,10 @@ kernel void set_bytes(global uchar *to, uint stride, global uchar *token)
     to[get_global_id(0) * stride] = 1;
 }
 
-kernel void get_bytes(global const volatile uchar *from, uint stride, global uchar *token)
+kernel void get_bytes(global const uchar *from, uint stride, global uchar *token)
 {
-    (void)from[get_global_id(0) * stride];
+    if (from[get_global_id(0) * stride] > 1) /* which no byte is */
+        *token = 0;
 }
 
 kernel void paint(write_only image2d_t to, int row)

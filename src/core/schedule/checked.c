@@ -119,7 +119,9 @@ static gpc_status add_order(gpc_queue *queue, uint32_t flags, const gpc_wait_lis
                             struct declared *declared)
 {
     TRY(add_events(&declared->follows, after));
-    for (const struct implied_order *implied = innermost; implied; implied = implied->outer) {
+    /* A forgiving marker only leads up to a command, and may end before what that follows. */
+    for (const struct implied_order *implied = flags & COMMAND_FORGIVES ? NULL : innermost; implied;
+         implied = implied->outer) {
         TRY(add_all(&declared->follows, &implied->follows));
         TRY(add_all(&declared->feeds, &implied->feeds));
     }
