@@ -194,7 +194,12 @@ def _offsets(pickers: list[_Picker], is_target: bool) -> Array:
                 stride=stride,
                 step=step,
             )
-    if is_target and total.size > 1 and all(each.values._dtype.kind != "b" for each in pickers):
+    # A mask picks no element twice, unless it is repeated to match other indexes.
+    is_distinct = total.size < 2 or any(
+        picker.values._dtype.kind == "b" and index.size == total.size
+        for picker, index in zip(pickers, indexes, strict=True)
+    )
+    if is_target and not is_distinct:
         _moves.skip_overwritten(total)
     return total
 

@@ -182,6 +182,12 @@ def test_a_statement_does_what_it_does_in_numpy(device, statement):
     compare(device, lambda a: exec(statement, {"a": a, "np": np, "copy": copy}), host)
 
 
+def test_the_last_of_repeated_indexes_wins_beside_a_mask(device):
+    array, rows = gpc.zeros(device, (2, 3), "i4"), np.zeros((50_000, 1), int)
+    array[rows, [True, False, True]] = np.arange(100_000, dtype="i4").reshape(-1, 2)
+    assert array.tolist() == [[99_998, 0, 99_999], [0, 0, 0]]
+
+
 def test_a_reshape_is_a_view_whenever_numpys_is(device):
     def write_through(array):
         reshaped = view(array).reshape(shape)
