@@ -77,6 +77,8 @@ static const struct bug bugs[] = {
     {BOTH, "lock", {RACE}},
     {BOTH, "relay", {RACE, "\"message\""}},
     {BOTH, "in_step", {RACE}},
+    {BOTH, "unrolled_sum", {RACE, "of group 0"}},
+    {BOTH, "forwarded", {RACE, "\"word\""}},
     {BOTH, "other_sub_group", {RACE, "work-item 32 "}},
     {CU, "mask", {RACE}},
     {CL, "barrier_flags", {RACE, "lacks CLK_GLOBAL_MEM_FENCE"}},

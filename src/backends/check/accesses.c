@@ -92,7 +92,9 @@ bool accesses_check(struct run *run, uintptr_t address, size_t size, enum check_
     if (deed == DEED_WRITE && region->kind != REGION_LOCAL)
         run->patience.idle = 0;
 
-    if (deed == DEED_POLL || deed == DEED_ATOMIC)
+    /* A volatile read of a value that is no signal is just a read, and learns of nothing. */
+    if (kind == CHECK_VOLATILE_READ ? races_holds_signal(area, address)
+                                    : deed == DEED_POLL || deed == DEED_ATOMIC)
         ordering_acquire(run, address, kind == CHECK_RELAXED_LOAD);
     return deed < DEED_SIGNAL || ordering_release(run, address);
 }

@@ -191,15 +191,27 @@ static COLD bool refine(struct run *run, struct shadow *shadow, struct chunk *ch
     return !run->finding.kind;
 }
 
+static struct chunk *chunk_at(const struct shadow *shadow, uintptr_t address)
+{
+    return &shadow->chunks[(address >> CHUNK_SHIFT) -
+                           ((uintptr_t)shadow->region->start >> CHUNK_SHIFT)];
+}
+
+bool races_holds_signal(const struct area *area, uintptr_t address)
+{
+    struct chunk *chunk = chunk_at(area->shadow, address);
+    struct visit visit = {.chunk = chunk, .cell = address % CHUNK_SIZE >> chunk->cell_shift};
+    return is_among(load(&visit, 0), BIT(SIGNAL) | BIT(ATOMIC));
+}
+
 bool races_check(struct run *run, const struct area *area, uintptr_t address, size_t size,
                  record access, enum check_access kind)
 {
     struct shadow *shadow = area->shadow;
-    size_t first_chunk = (uintptr_t)shadow->region->start >> CHUNK_SHIFT;
     uint32_t cell_shift = (uint32_t)__builtin_ctzll(address | size | LARGEST_CELL);
     bool is_local = area_is_local(area);
     for (uintptr_t end = address + size; address < end;) {
-        struct chunk *chunk = &shadow->chunks[(address >> CHUNK_SHIFT) - first_chunk];
+        struct chunk *chunk = chunk_at(shadow, address);
         if (UNLIKELY(!chunk->is_touched || cell_shift < chunk->cell_shift) &&
             !refine(run, shadow, chunk, cell_shift))
             return false;

@@ -323,6 +323,8 @@ bool run_find(struct run *run, struct finding finding);
 /* races.c */
 bool races_check(struct run *run, const struct area *area, uintptr_t address, size_t size,
                  record access, enum check_access kind);
+/* After races_check() of that address: whether its latest write was atomic or a signal. */
+bool races_holds_signal(const struct area *area, uintptr_t address);
 /* Judges the rewrites, once their stores have been made. */
 bool races_settle(struct run *run);
 

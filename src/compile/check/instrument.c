@@ -19,7 +19,7 @@ static const char both_options[] =
 static const char gcc_options[] =
     "-O1 -g1 --param=tsan-distinguish-volatile=1 -fno-tree-sra -fno-tree-loop-im -fno-tree-sink "
     "-fno-tree-cselim -fno-tree-phiprop -fno-thread-jumps -fno-tree-dominator-opts "
-    "-fno-tree-vectorize "
+    "-fno-tree-vectorize -fno-ipa-reference-addressable "
     "-fno-peel-loops -fno-builtin-sincos -fno-builtin-sincosf -Wno-tsan";
 static const char clang_options[] =
     "-O0 -gline-tables-only -Wno-invalid-command-line-argument -mllvm -tsan-distinguish-volatile "

@@ -191,6 +191,30 @@ CASE(in_step)
     a[ID] = shared[ITEM ^ 1]; /* @in_step */
 }
 
+/* The end of the classic reduction, in which each item reads a word before its owner adds to it. */
+CASE(unrolled_sum)
+{
+    LOCAL int tile[64];
+    volatile LOCAL_POINTER int *shared = tile;
+    tile[ITEM] = ID;
+    BARRIER();
+    for (int step = 16; step > 0; step /= 2) {
+        if (ITEM < step)
+            shared[ITEM] += shared[ITEM + step]; /* @unrolled_sum */
+        if (!bug)
+            SUB_GROUP_BARRIER();
+    }
+}
+
+/* A compiler can see that nothing needs this variable. */
+CASE(forwarded)
+{
+    LOCAL int word;
+    int own = bug ? ID : 1;
+    word = own; /* @forwarded */
+    a[ID] = word;
+}
+
 CASE(other_sub_group)
 {
     LOCAL int tile[64];
