@@ -7,7 +7,7 @@ struct interval {
 
 template <> struct gpc::element<interval> {
     static constexpr const char *name = "interval";
-    static constexpr const char *source = "typedef struct { int low, high; } interval;";
+    static constexpr const char *source = "typedef struct { int low, high; } interval; // closed";
 };
 
 static void reductions_return_their_result(void **state)

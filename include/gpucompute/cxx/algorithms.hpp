@@ -100,9 +100,9 @@ public:
     /* For the algorithms: fills in the descriptor's texts, for elements that become a `Result`. */
     template <typename Result, typename Desc> const gpc_array *describe(Desc &desc)
     {
-        source_.insert(0, element<T>::source);
+        declare_first(element<T>::source);
         if (std::string_view(element<Result>::source) != element<T>::source)
-            source_.insert(0, element<Result>::source);
+            declare_first(element<Result>::source);
         desc.source = source_.empty() ? nullptr : source_.c_str();
         desc.transform = transform_.empty() ? nullptr : transform_.c_str();
         desc.params = params_.empty() ? nullptr : params_.c_str();
@@ -118,6 +118,14 @@ private:
         : array_(other.array_), size_(other.size_), source_(other.source_),
           transform_(other.transform_), params_(std::move(list)), args_(args)
     {}
+
+    /* Either text may end or begin with a comment or a directive, and each keeps its line numbers.
+     */
+    void declare_first(const char *declarations)
+    {
+        if (*declarations)
+            source_.insert(0, std::string(declarations) + "\n#line 1\n");
+    }
 
     gpc_array array_;
     size_t size_;
