@@ -92,6 +92,19 @@ static void is_a_discrete_gpu_with_its_limits(void **state)
                                      GPC_ARGS(bugs_alloc(4, false)), NULL, NULL));
 }
 
+static void names_a_header_by_its_own_path(void **state)
+{
+    gpc_module *module;
+    gpc_kernel *kernel;
+    assert_ok(gpc_module_create(fixture.device,
+                                &GPC_MODULE_DESC(.path = KERNELS "/odd,name/user.cu"), &module));
+    test_defer(release_module, module);
+    assert_ok(gpc_kernel_create(module, "stores", &kernel));
+    test_defer(release_kernel, kernel);
+    assert_error(GPC_ERROR_CHECK, KERNELS "/odd,name/store.h:3",
+                 bugs_run(kernel, GPC_RANGE(1), GPC_ARGS(bugs_alloc(1, false))));
+}
+
 static int count_checking_devices(void)
 {
     gpc_context *context;
@@ -122,6 +135,7 @@ int main(int argc, char **argv)
         TEST(has_sub_groups_of_the_size_asked_for),
         TEST(refuses_other_sizes_of_sub_group),
         TEST(is_a_discrete_gpu_with_its_limits),
+        TEST(names_a_header_by_its_own_path),
         TEST(is_chosen_only_by_name),
     };
     return RUN_TESTS(tests, argc, argv);

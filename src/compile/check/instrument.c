@@ -51,9 +51,6 @@ static gpc_status instrument_compile(struct system_run *run, struct words *argum
     const struct workshop *workshop = &run->workshop;
     TRY(save(run, "declarations.hpp", ""));
     words_add(arguments, "-include%s/declarations.hpp", workshop->folder);
-    for (size_t i = 0; i < workshop->links.count; i++)
-        words_add(arguments, "-fdebug-prefix-map=%s/link%zu/=%s/", workshop->folder, i,
-                  workshop->links.items[i]);
     TRY(words_split(arguments, both_options));
     TRY(words_split(arguments, system_is_clang(run->compiler) ? clang_options : gcc_options));
     return words_split(arguments, run->job->translated ? "" : cxx_options);

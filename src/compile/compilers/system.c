@@ -185,6 +185,10 @@ gpc_status system_compile_object(struct system_run *run, const char *options)
     const struct host_level *level = host_level_named(run->job->target->architecture);
     words_add(&arguments, "%s", (level ? level : host_levels)->option);
     add_all(&arguments, &run->workshop.options);
+    /* A finding or an assertion names a header by its folder, and not by the link to that. */
+    for (size_t i = 0; i < run->workshop.links.count; i++)
+        words_add(&arguments, "-ffile-prefix-map=%s/link%zu/=%s/", run->workshop.folder, i,
+                  run->workshop.links.items[i]);
     add_all(&arguments, &run->instrumenting);
     arguments.failed |= words_split(&arguments, options) != GPC_OK;
     words_add(&arguments, "-xc++");

@@ -1,0 +1,4 @@
+__device__ void store(int *to, int index)
+{
+    to[index] = 1;
+}
