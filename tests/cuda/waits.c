@@ -42,7 +42,7 @@ static void a_poll_lets_the_driver_write_what_kernels_printed(void **state)
     stand_in_reset();
     while (gpc_event_poll(*done) == GPC_PENDING)
         sched_yield();
-    assert_int_equal(stand_in_count("EventSynchronize"), 1);
+    assert_int_equal(stand_in_count("StreamSynchronize"), 1);
 
     assert_ok(gpc_enqueue_launch(fixture.queue, kernel, GPC_RANGE(1), NULL, NULL, NULL));
     stand_in_reset();

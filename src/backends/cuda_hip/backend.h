@@ -39,6 +39,9 @@ __typeof__(*OWN(backend).launch_row) OWN(launch_row);
 /* Refuses with GPC_ERROR_INVALID_STATE if another library is capturing a graph on the stream. */
 gpc_status OWN(check_not_captured)(const struct native_stream *stream);
 
+/* For a poll that has found work ended, in the device's scope. */
+gpc_status OWN(write_printed)(struct native_device *device);
+
 /* These two surround whatever adds work to a stream. The second gives `status` if that is an error.
  */
 static ALWAYS_INLINE gpc_status operation_begin(struct native_stream *stream,

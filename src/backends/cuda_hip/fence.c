@@ -77,10 +77,23 @@ void *OWN(fence_get_native)(struct native_fence *fence)
     return fence->end;
 }
 
+/* CUDA writes what kernels have printed in a call that waits, and not in one that polls. A wait for
+ * a new stream does it too, and cannot block. */
+gpc_status OWN(write_printed)(struct native_device *device)
+{
+    if (!device->prints)
+        return GPC_OK;
+    driver_stream idle;
+    TRY(CALL(stream_create, &idle, STREAM_INDEPENDENT, 0));
+    gpc_status status = CALL(stream_finish, idle);
+    driver.stream_destroy(idle);
+    return status;
+}
+
 static gpc_status query(struct native_fence *fence)
 {
     TRY(POLL(event_query, fence->end));
-    return fence->device->prints ? CALL(event_wait, fence->end) : GPC_OK;
+    return OWN(write_printed)(fence->device);
 }
 
 gpc_status OWN(fence_query)(struct native_fence *fence)

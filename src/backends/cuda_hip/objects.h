@@ -41,9 +41,7 @@ struct native_device {
     bool primary, owned, retained;
     /* Of a HIP device: the process has no other, so it need not be asked which is current. */
     bool alone;
-    /* A module that calls printf has been loaded. CUDA writes what kernels print in a call that
-     * waits, and not in one that polls, so a poll that finds work ended is followed by a wait. */
-    atomic_bool prints;
+    atomic_bool prints; /* a module that calls CUDA's printf has been loaded */
     struct device_description description;
     struct device_clock clock;
     struct device_variables variables;

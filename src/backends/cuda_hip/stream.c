@@ -122,7 +122,7 @@ gpc_status OWN(stream_finish)(struct native_stream *stream)
 static gpc_status query(struct native_stream *stream)
 {
     TRY(is_captured(stream) ? GPC_PENDING : POLL(stream_query, stream->handle));
-    return stream->device->prints ? CALL(stream_finish, stream->handle) : GPC_OK;
+    return OWN(write_printed)(stream->device);
 }
 
 gpc_status OWN(stream_query)(struct native_stream *stream)
