@@ -123,6 +123,8 @@ static void printf_formats_scalars_and_vectors(void **state)
                                   "1.50 1.024000e+03 0.25 0\n"
                                   "1.0,2.0,3.0,4.0|");
     assert_contains(child.output, "|1,-1099511627776\n");
+    if (uses_the_prelude())
+        assert_contains(child.output, "INF 1|0.5\n");
     /* PoCL garbles short vectors when it runs SPIR. */
     if (!is_level_zero_test_device())
         assert_contains(child.output, "|-1,2|0xa,0xb,0xffff|");

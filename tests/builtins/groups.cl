@@ -77,4 +77,6 @@ kernel void prints(int one)
     printf(reals, 1.5f * one, 1024.0f, 0.25f, status);
     printf("%.1v4hlf|%v2hhd|%#v3hx|%v2ld\n", (float4)(1, 2, 3, 4) * one, (char2)(-1, 2),
            (ushort3)(10, 11, 65535), (long2)(one, -1L << 40));
+    printf("%F %d|", INFINITY * one, one);
+    printf("%.1F\n", 0.5f * one);
 }

@@ -1,6 +1,9 @@
 /* printf. The vendors' knows no vectors, so the format is rewritten while compiling: a vector's
  * conversion is repeated for each component, and every integer is printed as a long long. */
 
+//: __prints_capital_f
+constexpr bool __prints_capital_f = true;
+
 //: __CL_PRINTF
 constexpr int __printf_limit = 32; /* values in one call, which is all that CUDA prints */
 
@@ -10,6 +13,8 @@ template <int capacity> struct __format {
     char __letters[__printf_limit + 1], __sizes[__printf_limit + 1], __widths[__printf_limit + 1];
     int __length, __arguments, __values;
     bool __malformed;
+    char __for_capital_f; /* the letter that is written in its place */
+    ulong __capitals;     /* a bit for each value that has that conversion */
 
     __CL_CONSTEXPR void __add(char letter)
     {
@@ -51,7 +56,8 @@ template <int capacity> struct __format {
                 __add(*flag);
             for (int i = 0; is_integer && i < 2; i++)
                 __add('l');
-            __add(*next == 'F' ? 'f' : *next);
+            __add(*next == 'F' ? __for_capital_f : *next);
+            __capitals |= ulong(*next == 'F') << (__values - lanes + lane);
         }
         __letters[__arguments] = *next;
         __sizes[__arguments] = char(size);
@@ -60,9 +66,11 @@ template <int capacity> struct __format {
     }
 };
 
-template <int capacity> __CL_CONSTEXPR __format<capacity> __parse_format(const char *next)
+template <int capacity>
+__CL_CONSTEXPR __format<capacity> __parse_format(const char *next, char for_capital_f = 'F')
 {
     __format<capacity> format{};
+    format.__for_capital_f = for_capital_f;
     while (*next) {
         if (next[0] == '%' && next[1] != '%') {
             next = format.__add_conversion(next + 1);
@@ -90,6 +98,18 @@ template <char letter, int size, class T> __CL_FUNCTION auto __promote(T value)
         return double(value);
 }
 
+/* Whether any of the values that have a bit in `chosen` is finite. */
+template <class First, class... Rest>
+__CL_FUNCTION bool __any_finite(ulong chosen, First first, Rest... rest)
+{
+    bool found = false;
+    if constexpr (__same<First, double>)
+        found = (chosen & 1) && first - first == 0;
+    if constexpr (sizeof...(Rest) > 0)
+        found |= __any_finite(chosen >> 1, rest...);
+    return found;
+}
+
 /* Moves one component from the `left` arguments at the front to the promoted values at the back.
  * `text` is a lambda that gives the format, since an argument is never a constant. */
 template <int left, int argument, int lane, class Text, class First, class... Rest>
@@ -98,7 +118,14 @@ __CL_FUNCTION int __print(Text text, First first, Rest... rest)
     constexpr auto parsed = __parse_format<1>(text());
     if constexpr (left == 0) {
         /* `first` is a spare value, without which compilers warn of a format that is no literal. */
-        static constexpr auto format = __parse_format<parsed.__length + 1>(text());
+        constexpr int size = parsed.__length + 1;
+        static constexpr auto format = __parse_format<size>(text(), __prints_capital_f ? 'F' : 'f');
+        /* %F differs from %f only for infinity and NaN, which %E prints as it would. */
+        if constexpr (!__prints_capital_f && parsed.__capitals != 0) {
+            static constexpr auto capitals = __parse_format<size>(text(), 'E');
+            if (!__any_finite(parsed.__capitals, rest...))
+                return ::printf(capitals.__text, rest..., first) < 0 ? -1 : 0;
+        }
         return ::printf(format.__text, rest..., first) < 0 ? -1 : 0;
     } else if constexpr (argument >= parsed.__arguments) {
         return __print<left - 1, argument, 0>(text, rest...);

@@ -206,6 +206,9 @@ __CL_FUNCTION T __reduce_at_once(__item_set callers, T value)
     return value;
 }
 
+//: __prints_capital_f
+constexpr bool __prints_capital_f = false;
+
 /* Arithmetic */
 
 //: __library_signs_zeros
