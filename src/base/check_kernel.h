@@ -55,8 +55,8 @@ enum {
     CHECK_FENCE_SPANS_DEVICE = 1 << 2,
 };
 
-/* A local variable of OpenCL C, or a private one that holds an array. The backend gives each its
- * memory, far from all other. */
+/* A local variable of OpenCL C, or a private one that holds an array or whose address is taken. The
+ * backend gives each its memory, far from all other. */
 struct check_variable {
     const char *name;
     unsigned long size;

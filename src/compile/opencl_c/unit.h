@@ -47,6 +47,7 @@ struct word {
     struct inlining *guard_of; /* the file that resolve.c first saw define this macro */
     const struct definition *definition; /* the last that resolve.c has passed */
     const struct function *label;        /* the last function that had a label of this name */
+    const struct function *addressed;    /* the last that had a unary & before this name */
     char text[];
 };
 

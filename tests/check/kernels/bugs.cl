@@ -119,6 +119,12 @@ CASE(vector_index)
     a[ID] = four[ID % 4 + bug]; /* @vector_index */
 }
 
+CASE(private_scalar)
+{
+    int own = ID, *pointer = &own;
+    a[ID] = pointer[bug]; /* @private_scalar */
+}
+
 struct four {
     int at[4];
 };

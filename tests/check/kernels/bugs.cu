@@ -74,12 +74,13 @@ CASE(recursion)
 
 CASE(heap)
 {
-    int *own = (int *)malloc(8);
+    int *own = new int[2];
     own[1] = ID;
     if (bug)
-        free(own);
-    a[ID] = own[1]; /* @heap */
-    free(own);
+        delete[] own;
+    a[ID] = own[1 + b[ID]]; /* @heap */
+    delete[] own;
+    free(malloc(8));
 }
 
 CASE(library_copy)

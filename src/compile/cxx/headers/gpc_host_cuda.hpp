@@ -176,6 +176,15 @@ __assert_fail(const char *condition, const char *file, unsigned line, const char
     snprintf(cause, sizeof cause, "%s:%u: the assertion %s is false", file, line, condition);
     __gpc::fail(cause);
 }
+
+/* Modules are not linked with the C++ library. */
+#define __GPC_HEAP(brackets)                                                                       \
+    __attribute__((weak)) void *operator new brackets(size_t size) { return malloc(size ? size : 1); } \
+    __attribute__((weak)) void operator delete brackets(void *at) noexcept { free(at); }           \
+    __attribute__((weak)) void operator delete brackets(void *at, size_t) noexcept { free(at); }
+__GPC_HEAP()
+__GPC_HEAP([])
+
 template <class... A> inline int __gpc_printf(const char *format, A... values)
 {
     return __gpc::flushed(printf(format, values..., 0));

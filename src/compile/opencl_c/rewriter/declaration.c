@@ -199,7 +199,8 @@ static struct text write_automatic(struct parser *parser, const struct declared 
                                    const char *name, struct text initializer)
 {
     if (parser->checks && (declared->type->qualifiers & SPACE_LOCAL ||
-                           holds_array(declared->type, DEEPEST_CHECKED_ARRAY)))
+                           holds_array(declared->type, DEEPEST_CHECKED_ARRAY) ||
+                           declared->name->word->addressed == parser->body.function))
         return write_checked(parser, declared, name, initializer);
     /* C++ may not jump past an initialiser, but may past an assignment. */
     bool may_be_skipped = parser->body.function->has_goto || parser->body.switch_type;

@@ -83,6 +83,17 @@ static void check_labels(struct parser *parser)
             FAIL(body->gotos.data[i], "there is no label '%s'", body->gotos.data[i]->word->text);
 }
 
+/* A guess from the tokens alone, for a variable whose declaration has yet to be read. */
+static bool takes_address(const struct token *token)
+{
+    if (!token_is(token, "&") || token[1].kind != TOKEN_IDENTIFIER || token_is(token + 2, "[") ||
+        token_is(token + 2, "->"))
+        return false;
+    const struct token *before = token - 1;
+    return token_is(before, "=") || token_is(before, "(") || token_is(before, ",") ||
+           (token_is(before, ")") && token_is(before - 1, "*"));
+}
+
 void parse_function_body(struct parser *parser, struct function *function,
                          const struct declared *declared)
 {
@@ -94,8 +105,11 @@ void parse_function_body(struct parser *parser, struct function *function,
 
     parser->body = (struct body){.function = function};
     const struct token *end = parser_after_brackets(parser, parser->next);
-    for (const struct token *token = parser->next; token < end; token++)
+    for (const struct token *token = parser->next; token < end; token++) {
         function->has_goto |= token_is(token, "goto");
+        if (parser->checks && takes_address(token))
+            token[1].word->addressed = function;
+    }
 
     scope_open(parser);
     declare_parameters(parser, &declared->type->parameters);
