@@ -52,6 +52,13 @@ static gpc_status describe(uint32_t index, struct device_description *descriptio
     return GPC_OK;
 }
 
+static gpc_status open_device(uint32_t index, struct native_device **device)
+{
+    TRY(host_device_open(index, device));
+    (*device)->copy_rect = check_memory_copy_rect;
+    return GPC_OK;
+}
+
 gpc_status check_operation_begin(struct native_stream *stream)
 {
     TRY(host_stream_finish(stream));
@@ -75,6 +82,7 @@ const struct backend check_backend = {
     HOST_COMMON_SLOTS,
     .launch = check_launch,
     .device.describe = describe,
+    .device.open = open_device,
     .stream.set_footprint = set_footprint,
     .memory.traits = check_memory_traits,
     .memory.alloc = check_memory_alloc,
@@ -88,9 +96,6 @@ const struct backend check_backend = {
     .memory.fill = check_memory_fill,
     .memory.image_create = check_image_create,
     .memory.image_destroy = check_image_destroy,
-    .memory.image_read = check_image_read,
-    .memory.image_write = check_image_write,
-    .memory.image_copy = check_image_copy,
     .module.load = check_module_load,
     .module.unload = check_module_unload,
     .module.create_kernel = check_module_create_kernel,

@@ -6,12 +6,6 @@
 #include <stdio.h>
 #include <string.h>
 
-/* An item that makes this many accesses, or polls, without waiting lets the others have a turn. */
-#define TURN_ACCESSES 65536
-#define TURN_POLLS 256
-/* In polls, or in reads of one address: a few seconds' worth. */
-#define ENDLESS ((uint64_t)1 << 26)
-#define TURNS_AFTER_UNWRITTEN 1024
 #define DEEPEST_SITE (SITE_LIMIT / 2) /* recursion would use up the rest */
 
 static _Thread_local struct run *current;
@@ -34,36 +28,6 @@ ON_FIBERS static void stop(struct finding finding, const void *from)
     struct run *run = current;
     finding.access = record_now(run, sites_find(run, from), deed_of(finding.access));
     require(run, run_find(run, finding));
-}
-
-/* Looks at the access that ends a turn. If those are the same ones again and again and see the same
- * values, the items are waiting for something. The host may yet write its own memory. */
-static bool judge_turn(struct run *run, uintptr_t address, size_t size, const void *from)
-{
-    struct patience *patience = &run->patience;
-    bool polls = patience->polls_left < 0;
-    patience->accesses_left = TURN_ACCESSES;
-    patience->polls_left = TURN_POLLS;
-    if (run->unwritten.kind && ++run->turns_since_unwritten > TURNS_AFTER_UNWRITTEN)
-        return run_find(run, run->unwritten);
-
-    uint32_t site = sites_find(run, from);
-    const struct area *area = run->sites.items[site].area;
-    uint64_t sample = 0;
-    if (area && area_allows(run, area, address, size, false) &&
-        area->shadow->region->kind != REGION_HOST) {
-        for (size_t i = 0; i < min_u64(size, sizeof sample); i++)
-            sample =
-                sample << 8 | (uint8_t)__atomic_load_n(pointer_to(address + i), __ATOMIC_RELAXED);
-        sample = (sample * 0x9e3779b97f4a7c15U + address) * 0x9e3779b97f4a7c15U;
-    }
-    uint64_t *seen = polls ? &patience->samples[sample >> 54] : &patience->last_sample;
-    patience->idle =
-        sample && *seen == sample ? patience->idle + (polls ? TURN_POLLS : TURN_ACCESSES) : 0;
-    *seen = sample;
-    return patience->idle < ENDLESS ||
-           run_find(run, (struct finding){FINDING_ENDLESS_WAIT, record_now(run, site, DEED_READ), 0,
-                                          address, size, area});
 }
 
 static ALWAYS_INLINE bool is_within(uintptr_t address, size_t size, uintptr_t start, size_t room)
@@ -91,7 +55,7 @@ ON_FIBERS static void on_access(const void *pointer, unsigned long size, enum ch
     patience->last_kind = kind;
     patience->last_from = from;
     if (UNLIKELY(left < 0) && !is_copying) {
-        require(run, judge_turn(run, address, size, from));
+        require(run, patience_end_turn(run, address, size, from));
         uint32_t index = run_item_index(run);
         run->sub_groups[index / run->width].paused |= (uint64_t)1 << index % run->width;
         wait_for_turn(run);
@@ -331,8 +295,7 @@ void calls_connect(struct run *run)
     run->work.fail = on_fail;
     run->work.space_of = on_space_of;
     run->work.pause = on_pause;
-    run->patience.accesses_left = TURN_ACCESSES;
-    run->patience.polls_left = TURN_POLLS;
+    patience_begin_turn(&run->patience);
 }
 
 ON_FIBERS static void run_item(void *argument)

@@ -33,9 +33,6 @@ SLOT(memory.copy_rect, memory_copy_rect);
 SLOT(memory.fill, memory_fill);
 SLOT(memory.image_create, image_create);
 SLOT(memory.image_destroy, image_destroy);
-SLOT(memory.image_read, image_read);
-SLOT(memory.image_write, image_write);
-SLOT(memory.image_copy, image_copy);
 
 SLOT(module.load, module_load);
 SLOT(module.unload, module_unload);

@@ -36,11 +36,15 @@ static bool give_turn(struct run *run, uint32_t index)
     memcpy(run->work.local_id, item->id, sizeof item->id);
     run->work.path = item->path;
     calls_resume(run);
+    run->patience.resumptions++;
     item->path = run->work.path;
     if (run->finding.kind || (run->rewrites.count && !races_settle(run)))
         return false;
 
-    if (run->sub_groups[index / run->width].alive >> index % run->width & 1)
+    const struct sub_group *sub_group = &run->sub_groups[index / run->width];
+    if (sub_group->paused >> index % run->width & 1)
+        patience_note_pause(run, item);
+    if (sub_group->alive >> index % run->width & 1)
         return true;
     item->suspended = NULL;
     run->free_stacks[run->free_stack_count++] = item->stack;
@@ -164,15 +168,16 @@ static bool run_group(struct run *run)
                 run, (struct finding){FINDING_TOLD,
                                       .access = record_now(run, run->item->waits_at, DEED_READ)});
         }
-        uint64_t paused = 0;
-        uint32_t first_alive = UINT32_MAX;
+        uint32_t paused = 0, first_alive = UINT32_MAX;
         for (uint32_t index = run->sub_group_count; index--;) {
             struct sub_group *sub_group = &run->sub_groups[index];
-            paused |= sub_group->ready = sub_group->paused;
+            sub_group->ready = sub_group->paused;
+            paused += (uint32_t)__builtin_popcountll(sub_group->paused);
             sub_group->paused = 0;
             if (sub_group->alive)
                 first_alive = index * run->width + first_of(sub_group->alive);
         }
+        run->patience.paused_items = paused;
         if (first_alive == UINT32_MAX)
             return true;
         if (!paused && !pass_barrier(run, first_alive))

@@ -147,30 +147,3 @@ void check_image_destroy(struct native_device *device, struct native_image *imag
     image->owns_texels = false;
     host_image_destroy(device, image);
 }
-
-gpc_status check_image_read(struct native_stream *stream, const struct native_pitched *to,
-                            struct native_image *from, const gpc_position *origin,
-                            const gpc_extent *extent, struct native_fence *signal)
-{
-    struct native_pitched texels = host_image_texels(from, origin);
-    gpc_extent bytes = host_extent_in_bytes(from, extent);
-    return check_memory_copy_rect(stream, to, &texels, &bytes, signal);
-}
-
-gpc_status check_image_write(struct native_stream *stream, struct native_image *to,
-                             const gpc_position *origin, const struct native_pitched *from,
-                             const gpc_extent *extent, struct native_fence *signal)
-{
-    struct native_pitched texels = host_image_texels(to, origin);
-    gpc_extent bytes = host_extent_in_bytes(to, extent);
-    return check_memory_copy_rect(stream, &texels, from, &bytes, signal);
-}
-
-gpc_status check_image_copy(struct native_stream *stream, struct native_image *to,
-                            const gpc_position *to_origin, struct native_image *from,
-                            const gpc_position *from_origin, const gpc_extent *extent,
-                            struct native_fence *signal)
-{
-    struct native_pitched texels = host_image_texels(from, from_origin);
-    return check_image_write(stream, to, to_origin, &texels, extent, signal);
-}

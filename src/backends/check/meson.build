@@ -9,6 +9,7 @@ sources += files(
   'memory.c',
   'module.c',
   'ordering.c',
+  'patience.c',
   'races.c',
   'regions.c',
   'report.c',

@@ -144,6 +144,8 @@ struct item {
     uint32_t canary_site;  /* of its latest write that may have been to one */
     bool is_atomic_narrow; /* the scope of its next one is only the group */
     bool has_waited;       /* since the last barrier */
+    bool is_counting;      /* its state was another at each of its last two pauses */
+    uint64_t state;        /* a hash of its registers and frames */
     uint64_t awaited, value;
     struct standing standing;
     /* A finding that waits for the item's next barrier or its end. An index below zero may lead to
@@ -162,6 +164,8 @@ struct patience {
     int32_t accesses_left, polls_left; /* until other items get a turn */
     enum check_access last_kind;
     const void *last_from;
+    uint32_t paused_items; /* in the group's last round */
+    uint64_t resumptions;  /* of any item, since the last sample */
     uint64_t idle;
     uint64_t last_sample, samples[1024];
 };
@@ -249,6 +253,11 @@ void calls_resume(struct run *run);
 
 /* groups.c */
 void groups_run(struct run *run);
+
+/* patience.c. The second is given the access that is about to be made. */
+void patience_begin_turn(struct patience *patience);
+bool patience_end_turn(struct run *run, uintptr_t address, size_t size, const void *from);
+void patience_note_pause(const struct run *run, struct item *item);
 
 /* sites.c */
 bool sites_open(struct run *run);

@@ -129,6 +129,7 @@ gpc_status host_device_open(uint32_t index, struct native_device **device)
         return status;
     }
     made->index = index;
+    made->copy_rect = host_memory_copy_rect;
     made->team = team_of(index);
     *device = made;
     return GPC_OK;
@@ -140,8 +141,11 @@ gpc_status host_device_wrap(const gpc_native_device *native, bool owned, uint32_
     TRY(host_check_borrowed(owned));
     if (!native->context)
         return error_set(GPC_ERROR_INVALID_ARGUMENT, "its context is NULL");
-    *index = ((const struct native_device *)native->context)->index;
-    return host_device_open(*index, device);
+    const struct native_device *original = native->context;
+    *index = original->index;
+    TRY(host_device_open(*index, device));
+    (*device)->copy_rect = original->copy_rect;
+    return GPC_OK;
 }
 
 void host_device_close(struct native_device *device, bool disown)

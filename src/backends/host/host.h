@@ -17,6 +17,7 @@
 struct native_device {
     uint32_t index;
     struct team team;
+    __typeof__(((struct memory_slots *)0)->copy_rect) copy_rect; /* its backend's, for images */
     /* Set once, when a kernel fails. Nothing of the device's runs after that. */
     atomic_flag is_failing;
     atomic_bool is_lost;
@@ -97,7 +98,6 @@ gpc_status host_check_launch(const struct launch *launch);
 void host_fill_bytes(char *to, size_t size, const char *pattern, size_t pattern_size);
 /* The rows of a block are numbered through its slices. */
 char *host_row_of(const struct native_pitched *side, const gpc_extent *extent, uint64_t row);
-gpc_extent host_extent_in_bytes(const struct native_image *image, const gpc_extent *extent);
 
 /* Zeroed pages. */
 gpc_status host_map(size_t size, void **pointer);
@@ -175,7 +175,6 @@ SLOT(module.wrap_kernel, module_wrap_kernel);
 #define HOST_COMMON_SLOTS \
     .initialize = host_initialize, \
     .device.can_access = host_device_can_access, \
-    .device.open = host_device_open, \
     .device.wrap = host_device_wrap, \
     .device.close = host_device_close, \
     .device.get_native = host_device_get_native, \
@@ -198,6 +197,9 @@ SLOT(module.wrap_kernel, module_wrap_kernel);
     .fence.wait = host_fence_wait, \
     .fence.times = host_fence_times, \
     .memory.reach = host_memory_reach, \
+    .memory.image_read = host_image_read, \
+    .memory.image_write = host_image_write, \
+    .memory.image_copy = host_image_copy, \
     .memory.image_wrap = host_image_wrap, \
     .memory.image_view = host_image_view, \
     .memory.image_get_native = host_image_get_native, \

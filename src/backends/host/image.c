@@ -74,7 +74,7 @@ void host_image_destroy(struct native_device *device, struct native_image *image
     free(image);
 }
 
-gpc_extent host_extent_in_bytes(const struct native_image *image, const gpc_extent *extent)
+static gpc_extent in_bytes(const struct native_image *image, const gpc_extent *extent)
 {
     return (gpc_extent){extent->width * image->texel_size, extent->height, extent->depth};
 }
@@ -84,8 +84,8 @@ gpc_status host_image_read(struct native_stream *stream, const struct native_pit
                            const gpc_extent *extent, struct native_fence *signal)
 {
     struct native_pitched texels = host_image_texels(from, origin);
-    gpc_extent bytes = host_extent_in_bytes(from, extent);
-    return host_memory_copy_rect(stream, to, &texels, &bytes, signal);
+    gpc_extent bytes = in_bytes(from, extent);
+    return stream->device->copy_rect(stream, to, &texels, &bytes, signal);
 }
 
 gpc_status host_image_write(struct native_stream *stream, struct native_image *to,
@@ -93,8 +93,8 @@ gpc_status host_image_write(struct native_stream *stream, struct native_image *t
                             const gpc_extent *extent, struct native_fence *signal)
 {
     struct native_pitched texels = host_image_texels(to, origin);
-    gpc_extent bytes = host_extent_in_bytes(to, extent);
-    return host_memory_copy_rect(stream, &texels, from, &bytes, signal);
+    gpc_extent bytes = in_bytes(to, extent);
+    return stream->device->copy_rect(stream, &texels, from, &bytes, signal);
 }
 
 gpc_status host_image_copy(struct native_stream *stream, struct native_image *to,
