@@ -139,7 +139,7 @@ static struct driver_block_request plan_growth(struct pool *pool, struct heap *h
         request.size = pages;
     /* The rest of its last page must not pass for the host's own memory. */
     if (pool->device->description.checks)
-        request.size = align_up(size + 1, SMALLEST_PAGE);
+        request.size = align_up(size, SMALLEST_PAGE);
     if (flags & GPC_ALLOC_EXPORTABLE || !pool->info.pooling || (largest && pages >= largest))
         return request;
 
