@@ -44,6 +44,7 @@ static const struct bug bugs[] = {
     {CL, "moved_into_argument", {OUTSIDE, "argument 0 (\"a\")"}},
     {CL, "built_in", {OUTSIDE, "offset 1024 "}},
     {CL, "vector_index", {OUTSIDE, "index 4 "}},
+    {CL, "private_scalar", {OUTSIDE, "offset 4 of the private variable \"own\""}},
     {CL, "by_value", {OUTSIDE, "index 4 "}},
     {CL, "packed", {OUTSIDE, "offset 1018 "}},
     {CL, "rows", {OUTSIDE, "work-item 56 ", "\"tile\""}},
