@@ -145,6 +145,10 @@ def _operator(operation: str, identity: object, out: Array) -> tuple[int, str | 
         return 0, operation, _constant(identity)
     if identity is not None:
         raise ValueError(f"{operation!r} has its own identity")
+    if out._dtype.kind == "c" and operation == "sum":
+        return 0, "a + b", f"({out._dtype.c_number}2)(0)"
+    if out._dtype.kind in "cV":
+        raise TypeError(f"there is no {operation!r} of {out.dtype}: give an expression or a dtype")
     if out._dtype.kind == "b":
         return (0, "a | b", "0") if operation in ("sum", "max") else (0, "a & b", "1")
     return OPERATIONS.index(operation), None, None
@@ -237,6 +241,8 @@ def select(
     """The elements `x` for which an expression in OpenCL C is true, in order. It waits for their
     number. The keywords are reduce()'s: transform="i" with dtype=int gives their positions."""
     array = _checked(array)
+    if not isinstance(predicate, str):
+        raise TypeError("the predicate is an expression in OpenCL C; for a mask, use array[mask]")
     room = array._new((array.size,), array._dtype if dtype is None else dtype)
     kept, code = array._new((), "int64"), (transform, source, operands)
     _launching.waiting_queue_of(array.device)

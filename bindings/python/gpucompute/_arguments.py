@@ -52,8 +52,7 @@ def _convert(value: Any, parameter: Parameter, device: Device) -> object:
         getattr(value, "ndim", None) == 0 and not parameter._is_pointer
     )
     if form == "integer" or (form == "address" and is_integer):
-        number = value.item() if isinstance(value, Array) and not value.shape else value
-        return _pack_integer(operator.index(number), parameter)
+        return _pack_integer(operator.index(value), parameter)
     if form == "float":
         return struct.pack("<" + _FLOAT_FORMATS[parameter.size], value)
     if form == "bytes":

@@ -1,6 +1,7 @@
 """Memory with a shape and an element type."""
 
 import math
+import operator
 import sys
 from collections.abc import Callable, Iterator
 from typing import Any, Literal, TypeAlias
@@ -263,17 +264,20 @@ class Array(_native.Array):
     __abs__ = _operators.unary("absolute")
     __invert__ = _operators.unary("invert")
     __bool__ = _operators.truth
+    __index__ = _operators.scalar_as(operator.index)
     __int__ = _operators.scalar_as(int)
     __float__ = _operators.scalar_as(float)
     __complex__ = _operators.scalar_as(complex)
     __hash__ = object.__hash__
-
-    __array_priority__ = -1.0
-    """NumPy's scalars, whose priority is lower, leave their operators to this class."""
+    __array_ufunc__ = _operators.apply_ufunc
 
     def __contains__(self, value: object) -> bool:
         equal = self == value
         return isinstance(equal, Array) and bool(equal.any())
+
+    def __bytes__(self) -> bytes:
+        """Otherwise bytes() would take an integer of no dimensions for a length."""
+        return bytes(memoryview(self))
 
     _lend = _lending.describe_buffer
     __array__ = _lending.as_numpy

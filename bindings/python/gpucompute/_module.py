@@ -102,6 +102,13 @@ class Module(_native.Handle):
     def __iter__(self) -> Iterator[str]:
         return iter(self.kernel_names)
 
+    def __len__(self) -> int:
+        return len(self.kernel_names)
+
+    def __bool__(self) -> bool:
+        """One with no kernel, such as a library to link, is true too."""
+        return True
+
     def __repr__(self) -> str:
         return f"<Module of {', '.join(self.kernel_names) or 'no kernel'} on {self.device!r}>"
 

@@ -1,4 +1,4 @@
-"""The operators of arrays. NumPy says which types each works in, and a table gives its OpenCL C."""
+"""The operators and functions of arrays. NumPy gives each one's types, and a table its OpenCL C."""
 
 from __future__ import annotations
 
@@ -25,6 +25,9 @@ _COMPARISONS = {
     "greater_equal": ">=",
 }
 
+# These have the same name in NumPy and in OpenCL C.
+_FUNCTIONS = "sqrt", "exp", "log", "sin", "cos", "tan", "tanh"
+
 # By the name of NumPy's function, and then by its letters for the kinds of operand. Integers wrap
 # around, which C promises only for WIDE, an unsigned type.
 _EXPRESSIONS = {
@@ -49,7 +52,10 @@ _EXPRESSIONS = {
     "positive": {"iufc": "a"},
     "absolute": {"bu": "a", "i": "abs(a)", "f": "fabs(a)", "c": "hypot(a.x, a.y)"},
     "invert": {"b": "!a", "iu": "~a"},
-    "sqrt": {"f": "sqrt(a)"},
+    "minimum": {"biuf": "a < b || a != a ? a : b"},
+    "maximum": {"biuf": "a > b || a != a ? a : b"},
+    "isnan": {"biuf": "a != a"},
+    **{name: {"f": f"{name}(a)"} for name in _FUNCTIONS},
     **{name: {"biuf": f"a {sign} b"} for name, sign in _COMPARISONS.items()},
 }
 _EXPRESSIONS["equal"]["c"] = "a.x == b.x && a.y == b.y"
@@ -73,6 +79,32 @@ def binary(name: str) -> tuple[Method, Method, Method]:
 
 def unary(name: str) -> Callable[[Array], Any]:
     return lambda self: _apply(name, self)
+
+
+def apply_ufunc(self: Array, ufunc: Any, method: str, *inputs: Any, **options: Any) -> Any:
+    """NumPy calls this for its functions, and for its own arrays' operators. What the table lacks
+    runs on the host, which can reach only some memory."""
+    out, *others = options.get("out", (None,))
+    is_plain = method == "__call__" and not others and options.keys() <= {"out"}
+    is_ours = any(isinstance(each, _array.Array) for each in inputs)
+    if (
+        is_plain
+        and is_ours
+        and ufunc.__name__ in _EXPRESSIONS
+        and isinstance(out, _array.Array | None)
+    ):
+        try:
+            return _apply(ufunc.__name__, *inputs, out=out)
+        except TypeError:
+            if not self._is_on_host:
+                raise
+
+    def on_host(value: Any) -> Any:
+        if isinstance(value, tuple):
+            return tuple(map(on_host, value))
+        return np.asarray(value) if isinstance(value, _array.Array) else value
+
+    return getattr(ufunc, method)(*on_host(inputs), **{k: on_host(v) for k, v in options.items()})
 
 
 def truth(self: Array) -> bool:
@@ -105,6 +137,8 @@ def _apply(name: str, *given: Any, out: Array | None = None) -> Array:
         each if _elementwise.is_scalar(each) else _moves.operand(device, each) for each in given
     ]
     arrays = [each for each in values if isinstance(each, _array.Array)]
+    if any(array._dtype.kind == "V" for array in arrays):
+        raise TypeError(f"{name} needs numbers, and the array is {arrays[0].dtype}")
     if name in _COMPARISONS:
         values = [_widened(each, arrays[0]) for each in values]
     elif name == "power":
@@ -120,8 +154,13 @@ def _apply(name: str, *given: Any, out: Array | None = None) -> Array:
         shapes = {array.shape for array in arrays}
         shape = shapes.pop() if len(shapes) == 1 else np.broadcast_shapes(*shapes)
         out = arrays[0]._new(shape, formula.result)
+    elif out.device != device:
+        raise ValueError(f"the operands are on {device!r}, and out is on a different Device")
     elif not np.can_cast(formula.result.numpy, out._dtype.numpy, "same_kind"):
         raise TypeError(f"the result is {formula.result.name}, and cannot be put in {out.dtype}")
+    elif formula.result.name == "float16" != out._dtype.name:  # it has to be rounded first
+        out[...] = _apply(name, *values)
+        return out
     _elementwise.run(formula, out, values)
     return out
 

@@ -66,7 +66,8 @@ def assert_same(ours, theirs, tolerance=0, what=""):
     host = ours.to_numpy() if isinstance(ours, gpc.Array) else ours
     if tolerance and theirs.dtype.kind in "fc":
         bound = tolerance * np.finfo(theirs.dtype).eps
-        np.testing.assert_allclose(host, theirs, bound, bound, err_msg=what)
+        with np.errstate(over="ignore"):
+            np.testing.assert_allclose(host, theirs, bound, bound, err_msg=what)
     else:
         np.testing.assert_array_equal(host, theirs, err_msg=what)
     if not tolerance and theirs.dtype.kind == "f":

@@ -104,6 +104,7 @@ def test_a_reduction_takes_the_users_code(device):
     u, v = np.arange(100, dtype="f4"), np.full(100, 0.5, "f4")
     dot = gpc.reduce(gpc.to_device(device, u), transform="x * v[i] * scale", v=v, scale=2.0)
     assert_same(dot, u.sum())
+    assert gpc.reduce(gpc.to_device(device, np.complex64([1j, 2]))) == 2 + 1j
 
     span = np.dtype([("low", "f4"), ("high", "f4")])
     source = "out_t span(float low, float high) { out_t made = {low, high}; return made; }"
@@ -163,6 +164,10 @@ def test_a_wrong_call_is_refused_with_the_cause(device):
         gpc.reduce(array, transform="x * 0.5f")
     with pytest.raises(ValueError, match="needs an identity"):
         gpc.reduce(array, "a + b")
+    with pytest.raises(TypeError, match=r"array\[mask\]"):
+        gpc.select(array, array)
+    with pytest.raises(TypeError, match="no 'max' of complex"):
+        gpc.reduce(gpc.zeros(device, 4, complex), "max")
     with pytest.raises(TypeError, match="to_device"):
         gpc.scan(np.zeros(4))
     with pytest.raises(ValueError, match="shape"):

@@ -51,12 +51,14 @@ STATEMENTS = [
     "r = (u == None, u != 'text')",
     "r = f + None",
     "f[0] += f",
+    "r = np.ones((3, 4), 'f4') + f; np.add(r, f, out=f)",
 ]
 MORE_STATEMENTS = [
     "r = (u > -1, u == 300, 2**63 > u)",
     "r = (u + 250, u * 1.5, u / 0, 7 // u, -3.5 % f, 2**u, f**0.5, f**2, u + True, f * 1j)",
     "r = (f + np.float64(1), u + np.int8(1), f + np.array(2.0), u + [1, 2, 3, 4], f + 1e50)",
     "r = u.astype(int) ** -1",
+    "np.divide(u.astype('f2'), 7, out=f); r = np.arange(4) > u",
     "f += u.astype(float); u //= 2; u[:, ::2] <<= 1; f[f > 0] *= 2",
     "r = (3 in u, 99 in u, f[:0] + 1)",
 ]
@@ -74,6 +76,27 @@ def test_scalars_broadcasting_and_overlap_are_numpys(device, statement):
         assert run(gpc.to_device(device, f), gpc.to_device(device, u)) == (False, True)
     else:
         compare(device, run, f, u)
+
+
+FUNCTIONS = "sqrt", "exp", "log", "sin", "cos", "tan", "tanh", "isnan", "minimum", "maximum"
+
+
+@pytest.mark.parametrize("dtype", few(["f4"], ["?", "i1", "i4", "f2", "f4", "f8"]))
+@pytest.mark.parametrize("name", few(["maximum"], FUNCTIONS))
+def test_a_function_of_numpys_runs_on_the_device(device, name, dtype):
+    random, function = np.random.default_rng(18), getattr(np, name)
+    hosts = [sample(random, 500, dtype) for _ in range(function.nin)]
+    compare(device, function, *hosts, tolerance=8)
+
+
+def test_numpy_works_on_the_host_where_the_device_would_not_do(device):
+    array, total = gpc.to_device(device, [1.5, -2.5], kind="host"), np.ones(2)
+    alias = total
+    total += array
+    assert total is alias and total.tolist() == [2.5, -1.5]
+    assert np.sign(array).tolist() == [1, -1] and np.add.reduce(array) == -1
+    np.floor(array, out=array)
+    assert array.tolist() == [1, -3]
 
 
 def test_an_expression_sees_elements_numbers_pointers_and_the_position(device):
@@ -118,5 +141,7 @@ def test_a_wrong_expression_is_refused_with_the_cause(device):
         x + gpc.to_device(gpc.Device(), [1, 2])
     with pytest.raises(ValueError, match="cannot be a name"):
         gpc.elementwise("x", **{"x) {": x})
+    with pytest.raises(TypeError, match="equal needs numbers"):
+        operator.eq(*[gpc.zeros(device, 1, PARTICLE)] * 2)
     with pytest.raises(TypeError, match="divide is not supported for complex"):
         x / 1j

@@ -172,6 +172,8 @@ def test_indexing_and_assignment_are_numpys(device, dtype, arrays):
         "copy.copy(a)[0] = copy.deepcopy(a)[1] = 99",
         "a[0, 0] = len(f'{a[3, 3, ...]:.3f}')",
         "a[0, 0] = len(list(a)) + sum(a[1]) + a[2, 2, ...].item() + int(a[3, 3, ...])",
+        "a[0, 0] = [7, 8][a[0, 1, ...]]",
+        "[7, 8][a[0, :1]]",
         "bool(a)",
         "float(a)",
         "list(a[0, 0, ...])",

@@ -61,7 +61,7 @@ with device.profile(), device.named_range('the "first" step'):
 
 def test_a_module_lists_its_kernels_and_they_are_called(device, module):
     assert sorted(module) == ["echo", "mirror", "saxpy", "slowly_add_one"]
-    assert "saxpy" in dir(module) and "saxpy" in repr(module)
+    assert len(module) == 4 and "saxpy" in dir(module) and "saxpy" in repr(module)
     y, x = gpc.ones(device, 4, "f4"), gpc.to_device(device, np.float32([1, 2, 3, 4]))
     assert module.saxpy(4, y, x, 2, group=2) is None
     module["saxpy"](2, y, x, x[1], event=True).wait()
