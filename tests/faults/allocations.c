@@ -62,6 +62,38 @@ static void commands_of_several_parts_survive_a_failed_allocation(void **state)
     assert_true(count > 100);
 }
 
+/* The sort is held, timed and on a buffer, which are all the reasons to copy its launches. */
+static gpc_status sort_behind_a_gate(void)
+{
+    gpc_queue *queue = NULL;
+    gpc_buffer *keys = NULL;
+    gpc_event *gate = NULL, *done = NULL;
+    gpc_status status =
+        gpc_queue_create(fixture.device, &GPC_QUEUE_DESC(.flags = GPC_QUEUE_PROFILING), &queue);
+    if (status == GPC_OK)
+        status = gpc_buffer_create(fixture.context, &GPC_BUFFER_DESC(.size = 1 << 20), &keys);
+    if (status == GPC_OK)
+        status = gpc_event_create(fixture.context, &gate);
+    if (status == GPC_OK)
+        status = gpc_enqueue_sort(queue, GPC_ARRAY(keys, "uint"), GPC_ARRAY(keys, "uint"), 140000,
+                                  NULL, GPC_AFTER(gate), &done);
+    if (status == GPC_OK)
+        status = gpc_event_complete(gate, GPC_OK);
+    if (status == GPC_OK)
+        status = gpc_event_wait(done);
+    gpc_event_release(done);
+    gpc_event_release(gate);
+    gpc_buffer_release(keys);
+    gpc_queue_release(queue);
+    return status;
+}
+
+static void an_algorithm_survives_a_failed_allocation(void **state)
+{
+    assert_ok(sort_behind_a_gate());
+    assert_true(sweep(&allocations, sort_behind_a_gate) > 10);
+}
+
 static gpc_status build_and_load_a_bundle(void)
 {
     const gpc_header header = {"step.h", "#define STEP(x) ((x) + 1)"};
@@ -111,6 +143,7 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         TEST(every_kind_of_object_survives_a_failed_allocation),
         TEST(commands_of_several_parts_survive_a_failed_allocation),
+        TEST(an_algorithm_survives_a_failed_allocation),
         TEST(bundles_survive_a_failed_allocation),
         TEST(translation_survives_a_failed_allocation),
     };
