@@ -51,13 +51,11 @@ static uint64_t choose_tile(struct fold *fold)
     if (reduces(fold)) {
         rows = power_within((uint32_t)min_u64(4, 64 / max_u64(widest, fold->term_size)));
     } else {
-        /* An item holds all its terms in registers, and a selection its elements too. */
-        uint32_t held = (uint32_t)max_u64(fold->term_size, sizeof(uint32_t));
-        if (job_of(fold) == GPC_SELECT) {
-            held += (uint32_t)max_u64(to, sizeof(uint32_t));
+        /* An item holds all its terms in registers, or for a selection its elements. */
+        uint32_t held = job_of(fold) == GPC_SELECT ? to : fold->term_size;
+        if (job_of(fold) == GPC_SELECT)
             run = (uint32_t)min_u64(run, 4);
-        }
-        rows = power_within(128 / (held * run));
+        rows = power_within(128 / ((uint32_t)max_u64(held, sizeof(uint32_t)) * run));
     }
     if (!settings[SETTING_SUB_GROUPS]) {
         /* Each row would take barriers of its own, and each item needs a term in local memory. */
@@ -66,7 +64,7 @@ static uint64_t choose_tile(struct fold *fold)
         settings[SETTING_GROUP] = (uint32_t)min_u64(settings[SETTING_GROUP],
                                                     power_within(EXCHANGE_BYTES / fold->term_size));
     }
-    settings[SETTING_UNROLLS] &= fold->term_size <= UNROLLED_TERM_BYTES;
+    settings[SETTING_UNROLLS] &= max_u64(to, fold->term_size) <= UNROLLED_TERM_BYTES;
     settings[SETTING_RUN] = run;
     settings[SETTING_ROWS] = rows;
     settings[SETTING_FROM_BLOCK] = block_for(run * settings[SETTING_FROM_SIZE]);

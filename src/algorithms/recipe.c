@@ -69,21 +69,40 @@ static gpc_status write_source(const struct recipe *recipe, char **source, size_
     return fclose(stream) != 0 || failed || !*source ? error_no_memory() : GPC_OK;
 }
 
+/* `statements` receives the expressions with their semicolons, which the caller frees. */
+static gpc_status list_texts(const struct recipe *recipe, gpc_header *headers, char **statements)
+{
+    for (size_t i = 0; i < TEXT_COUNT; i++) {
+        headers[i] = default_texts[i];
+        if (recipe->texts[i])
+            headers[i].text = recipe->texts[i];
+        if (i < TEXT_TRANSFORM || i > TEXT_PREDICATE)
+            continue;
+        char *statement;
+        if (asprintf(&statement, "%s\n;", headers[i].text) < 0)
+            return error_no_memory();
+        headers[i].text = statements[i] = statement;
+    }
+    return GPC_OK;
+}
+
 static gpc_status build_module(const struct recipe *recipe, gpc_device *device, const char *source,
                                gpc_module **module)
 {
     gpc_header headers[TEXT_COUNT + COUNT_OF(files)];
-    memcpy(headers, default_texts, sizeof default_texts);
+    char *statements[TEXT_COUNT] = {0};
     memcpy(headers + TEXT_COUNT, files, sizeof files);
-    for (size_t i = 0; i < TEXT_COUNT; i++)
-        if (recipe->texts[i])
-            headers[i].text = recipe->texts[i];
+    gpc_status status = list_texts(recipe, headers, statements);
     /* Warnings about the kernels themselves would bury an error in the caller's text. */
-    return gpc_module_create(device,
-                             &GPC_MODULE_DESC(.code = source, .options = "-w", .headers = headers,
-                                              .header_count = COUNT_OF(headers),
-                                              .language = GPC_LANGUAGE_OPENCL_C),
-                             module);
+    if (status == GPC_OK)
+        status = gpc_module_create(
+            device,
+            &GPC_MODULE_DESC(.code = source, .options = "-w", .headers = headers,
+                             .header_count = COUNT_OF(headers), .language = GPC_LANGUAGE_OPENCL_C),
+            module);
+    for (size_t i = 0; i < TEXT_COUNT; i++)
+        free(statements[i]);
+    return status;
 }
 
 static gpc_status create_kernels(gpc_module *module, struct program *program)

@@ -38,14 +38,14 @@
     X(HAS_RANGE)     /* whether a histogram has `low` and `high` */
 
 /* X(name, header, text) for each piece of text: the kernels include it as `header`, and get `text`
- * if the recipe has none. */
+ * if the recipe has none. Those from TRANSFORM to PREDICATE are expressions. */
 #define TEXTS(X)                                                                                   \
     X(SOURCE, "source", "")                                                                        \
     X(TRANSFORM, "transform", "x")                                                                 \
-    X(PARAMS, "params", "")                                                                        \
     X(COMBINE, "combine", "")                                                                      \
     X(IDENTITY, "identity", "")                                                                    \
     X(PREDICATE, "predicate", "x != 0")                                                            \
+    X(PARAMS, "params", "")                                                                        \
     X(TYPE, "type", "")                                                                            \
     X(FROM_TYPE, "from.type", "uchar")                                                             \
     X(TO_TYPE, "to.type", "uchar")                                                                 \

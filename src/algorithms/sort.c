@@ -3,13 +3,16 @@
 
 enum {
     /* On a CPU: the keys that a thread deals at least, and the bytes that a bucket should have. */
-    SERIAL_UNIT = 1 << 14,
+    SERIAL_UNIT = 1 << 13,
     BUCKET_BYTES = 64 << 10,
+    /* Dealing pays for this many buckets, or with several threads for this many keys. */
+    FEWEST_BUCKETS = 8,
+    SHARED_KEYS = 1 << 15,
     /* A post of a single pass has two bits less than a count, and the last tile is filled up. */
     NARROW_LIMIT = (1 << 30) - (1 << 16),
     /* On a GPU: the local memory that a group needs for each item, besides its stage. */
     COUNTER_BYTES = 84,
-    ONE_TILE_ROWS = 10,
+    ONE_TILE_ROWS = 19,
     LOOK_BACK_POSTS = 8, /* that are read at once */
 };
 
@@ -71,13 +74,20 @@ static gpc_status take_spares(struct sort *sort)
     return call_scratch(sort->call, sort->count * sort->value_size, &sort->spare.values);
 }
 
+/* Enough for each to fit the cache, and for each thread to have some. */
+static uint64_t count_buckets(const struct sort *sort, uint64_t units)
+{
+    uint64_t buckets = sort->count * (sort->key_size + sort->value_size) / BUCKET_BYTES;
+    if (units > 1 && sort->count >= SHARED_KEYS)
+        buckets = max_u64(buckets, min_u64(4 * units, sort->count / (SHARED_KEYS / 8)));
+    buckets = min_u64(min_u64(buckets, sort->count / GPC_SAMPLES), GPC_BUCKETS);
+    return buckets < FEWEST_BUCKETS ? 1 : buckets;
+}
+
 static gpc_status plan_serial(struct sort *sort)
 {
     uint64_t units = max_u64(sort->call->device->info.compute_units, 1);
-    uint64_t buckets = sort->count * (sort->key_size + sort->value_size) / BUCKET_BYTES;
-    buckets = min_u64(min_u64(buckets, sort->count / GPC_SAMPLES), GPC_BUCKETS);
-    if (buckets < 8)
-        buckets = 1;
+    uint64_t buckets = count_buckets(sort, units);
     struct division division = divide(sort->count, SERIAL_UNIT, 2 * units);
     TRY(place_keys(sort));
     TRY(take_spares(sort));
@@ -94,35 +104,30 @@ static gpc_status plan_serial(struct sort *sort)
     return GPC_OK;
 }
 
-/* As many as are wanted, or as the stage has room for. */
-static uint64_t fit_rows(const struct sort *sort, uint64_t wanted, uint64_t group, uint64_t staged)
+/* As many as are wanted, or as the stage has room for with `staged` bytes for each key. */
+static uint32_t fit_rows(const struct sort *sort, uint32_t wanted, uint64_t staged)
 {
-    uint64_t room = sort->call->device->info.local_memory_size - group * COUNTER_BYTES;
-    return min_u64(wanted, room / (group * staged));
+    uint64_t each =
+        sort->call->device->info.local_memory_size / sort->recipe.settings[SETTING_GROUP];
+    return (uint32_t)min_u64(wanted, (each - COUNTER_BYTES) / staged);
 }
 
-/* Few keys take a program of their own, whose group is twice as large if the device has room. */
+/* Keys that fit one tile take a program of their own. */
 static void choose_tile(struct sort *sort)
 {
-    const gpc_device_info *info = &sort->call->device->info;
     uint32_t *settings = sort->recipe.settings;
     uint64_t group = settings[SETTING_GROUP], staged = sort->key_size + sizeof(uint16_t);
-    if (info->max_group_items >= 2 * group &&
-        info->local_memory_size >= 2 * group * (COUNTER_BYTES + ONE_TILE_ROWS * staged))
-        group *= 2;
-    uint64_t rows = fit_rows(sort, ONE_TILE_ROWS, group, staged);
+    uint32_t rows = fit_rows(sort, ONE_TILE_ROWS, staged);
     settings[SETTING_ONE_TILE] = sort->count <= group * rows;
     if (!settings[SETTING_ONE_TILE]) {
-        group = settings[SETTING_GROUP];
         staged = max_u64(sort->key_size, sort->word_size);
-        rows = staged > sizeof(uint32_t) ? 16 : sort->value_size ? 24 : 32;
-        /* These were measured on NVIDIA. Other GPUs have fewer registers for each item. */
-        rows = fit_rows(sort, settings[SETTING_METHOD] == GPC_SINGLE_PASS ? rows : rows / 2, group,
-                        staged);
+        rows = staged > sizeof(uint32_t) ? 20 : 32;
+        /* Those were measured on NVIDIA. Other GPUs have fewer registers for each item. */
+        rows =
+            fit_rows(sort, settings[SETTING_METHOD] == GPC_SINGLE_PASS ? rows : rows / 2, staged);
         settings[SETTING_RUN] = LOOK_BACK_POSTS;
     }
-    settings[SETTING_GROUP] = (uint32_t)group;
-    settings[SETTING_ROWS] = (uint32_t)rows;
+    settings[SETTING_ROWS] = rows;
     sort->stage_size = group * rows * staged;
 }
 

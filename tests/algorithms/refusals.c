@@ -114,6 +114,7 @@ static void errors_point_into_the_text(void **state)
     assert_contains(gpc_last_error(), "absent");
     assert_error(GPC_ERROR_BUILD, "source:3",
                  REDUCE(AT(0, "pair"), from, 1, .source = "\n\ntypedef absent pair;"));
+    assert_error(GPC_ERROR_BUILD, "transform:", REDUCE(to, from, 1, .transform = "(x + 1"));
     if (!test_full())
         return;
     assert_error(GPC_ERROR_BUILD, "combine:1", SCAN(to, from, 1, .combine = "c", .identity = "0"));

@@ -28,7 +28,7 @@ size_t count_of_several_parts(void)
 bool next_count(size_t *step, size_t *count)
 {
     static const size_t usual[] = {0, 1, 33, 1000, 4096, 0};
-    static const size_t more[] = {2, 255, 2560, 5120, 5121, 6145, 8192, 65537, 262144, 1100003};
+    static const size_t more[] = {2, 255, 2560, 4864, 4865, 8192, 32768, 65537, 262144, 1100003};
     size_t index = (*step)++;
     if (index < COUNT_OF(usual)) {
         *count = index + 1 < COUNT_OF(usual) ? usual[index] : count_of_several_parts();

@@ -3,6 +3,8 @@
  * Each piece is a header that is named after its field, so that an error in it is reported at its own
  * line. The caller's macros are removed after this file: see ../text.h.
  *
+ * An expression comes with its semicolon, so that one which is cut short is reported there too.
+ *
  * A gpc_stored is an element as it is in memory, and a gpc_element is the same as `x`. A gpc_item is
  * what the transform gives, and a gpc_result is the same as it is written. Each pair differs only for
  * half, which not every device can compute with. */
@@ -39,9 +41,8 @@ GPC_INLINE gpc_item gpc_transform(gpc_element GPC_X, ulong i GPC_COMMA_IF_PARAMS
 #include "params"
 )
 {
-    return (
+    return
 #include "transform"
-    );
 }
 
 #if GPC_JOB == GPC_SELECT
@@ -49,22 +50,19 @@ GPC_INLINE bool gpc_predicate(gpc_element GPC_X, ulong i GPC_COMMA_IF_PARAMS
 #include "params"
 )
 {
-    return (
+    return
 #include "predicate"
-    );
 }
 #elif GPC_JOB != GPC_HISTOGRAM
 GPC_INLINE gpc_item gpc_operate(gpc_item a, gpc_item b)
 {
-    return (
+    return
 #include "combine"
-    );
 }
 
 GPC_INLINE gpc_item gpc_neutral(void)
 {
-    return (
+    return
 #include "identity"
-    );
 }
 #endif

@@ -25,9 +25,9 @@ GPC_INLINE ulong gpc_bin_of(gpc_item item, ulong bins, gpc_real low, gpc_real hi
         return bins;
     /* The quotient can be rounded across an edge, so the edges themselves decide. */
     long bin = min((long)((item - low) * per_step), (long)bins - 1);
-    if (item < low + bin * step)
-        return bin - 1;
-    return bin + (item >= low + (bin + 1) * step && bin + 1 < (long)bins);
+    gpc_real steps = bin;
+    return bin - (item < low + steps * step) +
+           ((item >= low + (steps + 1) * step) & (bin + 1 < (long)bins));
 #else
     return item >= 0 && item < (long)bins ? (long)item : bins;
 #endif
