@@ -2,15 +2,21 @@
 
 #include <string.h>
 
-cl_int answer_bytes(const struct answer *answer, const void *bytes, size_t size)
+cl_int answer_size(const struct answer *answer, size_t size)
 {
     if (answer->value && answer->room < size)
         return REFUSE(answer->context, CL_INVALID_VALUE,
                       "the answer takes %zu bytes, and there is room for %zu", size, answer->room);
-    if (answer->value && size)
-        memcpy(answer->value, bytes, size);
     if (answer->size)
         *answer->size = size;
+    return CL_SUCCESS;
+}
+
+cl_int answer_bytes(const struct answer *answer, const void *bytes, size_t size)
+{
+    TRY(answer_size(answer, size));
+    if (answer->value && size)
+        memcpy(answer->value, bytes, size);
     return CL_SUCCESS;
 }
 

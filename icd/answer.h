@@ -12,6 +12,9 @@ struct answer {
     size_t *size;
 };
 
+/* Answers with `size` bytes, which the caller then writes to `value` unless that is NULL. */
+cl_int answer_size(const struct answer *answer, size_t size);
+
 cl_int answer_bytes(const struct answer *answer, const void *bytes, size_t size);
 cl_int answer_text(const struct answer *answer, const char *text);
 

@@ -4,19 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Answers with `size` bytes that the caller then writes to answer->value, unless that is NULL. */
-static cl_int reserve(const struct answer *answer, size_t size)
-{
-    if (answer->value && answer->room < size)
-        return answer_bytes(answer, "", size); /* which refuses, and reads nothing */
-    if (answer->size)
-        *answer->size = size;
-    return CL_SUCCESS;
-}
-
 static cl_int answer_devices(cl_program program, const struct answer *answer)
 {
-    TRY(reserve(answer, program->build_count * sizeof(cl_device_id)));
+    TRY(answer_size(answer, program->build_count * sizeof(cl_device_id)));
     for (cl_uint i = 0; answer->value && i < program->build_count; i++)
         ((cl_device_id *)answer->value)[i] = program->builds[i].device;
     return CL_SUCCESS;
@@ -31,7 +21,7 @@ static cl_int write_binary(cl_program program, struct build *build, unsigned cha
 
 static cl_int answer_binary_sizes(cl_program program, const struct answer *answer)
 {
-    TRY(reserve(answer, program->build_count * sizeof(size_t)));
+    TRY(answer_size(answer, program->build_count * sizeof(size_t)));
     size_t *sizes = answer->value;
     for (cl_uint i = 0; sizes && i < program->build_count; i++)
         TRY(write_binary(program, &program->builds[i], NULL, &sizes[i]));
@@ -40,7 +30,7 @@ static cl_int answer_binary_sizes(cl_program program, const struct answer *answe
 
 static cl_int answer_binaries(cl_program program, const struct answer *answer)
 {
-    TRY(reserve(answer, program->build_count * sizeof(unsigned char *)));
+    TRY(answer_size(answer, program->build_count * sizeof(unsigned char *)));
     unsigned char **places = answer->value;
     for (cl_uint i = 0; places && i < program->build_count; i++)
         if (places[i])
@@ -53,7 +43,7 @@ static cl_int answer_kernel_names(const gpc_module_info *module, const struct an
     size_t size = module->kernel_count ? 0 : 1;
     for (uint32_t i = 0; i < module->kernel_count; i++)
         size += strlen(module->kernel_names[i]) + 1;
-    TRY(reserve(answer, size));
+    TRY(answer_size(answer, size));
     char *end = answer->value;
     if (end)
         *end = '\0';
