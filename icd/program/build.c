@@ -99,7 +99,7 @@ static gpc_status compile(gpc_device *device, const char *source, const struct r
 /* Programs such as hashcat compile one object and link it alone. An object keeps every function,
  * for others to call, and that can take a hundred times as long to build as what its kernels need.
  * So a source that is a whole program is built as one, and again only if it is needed as an object.
- */
+ * All that are linked from it share that module, so it must have no variables. */
 static bool compiles_whole(gpc_device *device, const char *source, const struct request *request,
                            struct code *code)
 {
@@ -107,7 +107,8 @@ static bool compiles_whole(gpc_device *device, const char *source, const struct 
         return false;
     gpc_module_info info = GPC_MODULE_INFO();
     if (compile(device, source, &(struct request){.options = request->options}, code) != GPC_OK ||
-        gpc_module_query(code->modules[0], &info) != GPC_OK || info.kernel_count == 0) {
+        gpc_module_query(code->modules[0], &info) != GPC_OK || info.kernel_count == 0 ||
+        info.variable_size > 0) {
         code_clear(code);
         return false;
     }

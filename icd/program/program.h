@@ -35,10 +35,9 @@ struct _cl_program {
     cl_uint build_count;
     struct build *builds;
 
-    /* Guards the rest, and each build but for its device. Only
-     * build_make_linkable() runs a compiler under it. It is
-     * recursive, since the context's callback is told of errors under it and may ask for the log.
-     */
+    /* Guards the rest, and each build but for its device. Only build_make_linkable() runs a
+     * compiler under it. It is recursive, since the context's callback is told of errors under it
+     * and may ask for the log. */
     pthread_mutex_t lock;
     size_t kernel_count;            /* of the cl_kernels that exist */
     struct definition *definitions; /* of the kernels that have been asked for since it was built */

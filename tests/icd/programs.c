@@ -234,6 +234,16 @@ static void a_whole_program_serves_as_an_object(void **state)
     assert_int_equal(run(linked_from(2, inputs)), 21);
 }
 
+static void each_link_has_variables_of_its_own(void **state)
+{
+    cl_program object = from_source("global int runs;\n"
+                                    "kernel void answer(global int *out) { *out = ++runs; }");
+    assert_cl(clCompileProgram(object, 1, &cl.device, NULL, 0, NULL, NULL, NULL, NULL));
+    for (int i = 0; i < 2; i++)
+        assert_int_equal(
+            run(keep(clLinkProgram(cl.context, 0, NULL, NULL, 1, &object, NULL, NULL, NULL))), 1);
+}
+
 static void gives_the_log_of_a_failed_link(void **state)
 {
     cl_program inputs[] = {compiled_caller(), from_source("")};
@@ -292,6 +302,7 @@ int main(int argc, char **argv)
         CL_TEST(refuses_a_damaged_binary),
         CL_TEST(links_with_a_saved_library),
         CL_TEST(a_whole_program_serves_as_an_object),
+        CL_TEST(each_link_has_variables_of_its_own),
         CL_TEST(gives_the_log_of_a_failed_link),
         CL_TEST(has_a_build_for_each_device),
         CL_TEST(refuses_what_is_wrong_or_absent),
