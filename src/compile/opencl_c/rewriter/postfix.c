@@ -149,12 +149,13 @@ static struct text write_checked_element(struct parser *parser, const struct exp
         before--;
     bool is_accessed = type->target->kind != TYPE_ARRAY && !token_is(before, "&");
     bool is_array = type->kind == TYPE_ARRAY;
+    bool is_struct = type->target->kind == TYPE_VECTOR || type->target->kind == TYPE_RECORD;
     bool always = type->target->qualifiers & SPACE_CONSTANT ||
                   (is_array && type->qualifiers & (SPACE_CONSTANT | SPACE_GLOBAL));
     if (is_accessed && is_array && is_member && type->length > 1 &&
         !(type->qualifiers & SPACE_SHARED))
         index = COMPOSE("__index((%t), %s)", index, FORMAT("%ju", (uintmax_t)type->length));
-    return COMPOSE("%s__moved<%s, %s>(%t, (%t)))", is_accessed ? "__object_at(" : "(*",
+    return COMPOSE("%s__moved<%s, %s>(%t, (%t)))", is_accessed && is_struct ? "__object_at(" : "(*",
                    is_accessed ? "true" : "false", always ? "true" : "false", pointer->text, index);
 }
 
