@@ -41,8 +41,12 @@ static gpc_status probe(const struct device *device, const char *name, const cha
                          "the type \"%s\" is not one of OpenCL C, and there is no `source`", name);
     if (status != GPC_OK)
         return error_prefix(status, "the type \"%s\"", name);
-    gpc_param_info param = GPC_PARAM_INFO();
+    gpc_param_info param = GPC_PARAM_INFO(), whole = GPC_PARAM_INFO();
     TRY(gpc_kernel_query_param(program->kernels[KERNEL_PROBE], 0, &param));
+    TRY(gpc_kernel_query_param(program->kernels[KERNEL_PROBE], 1, &whole));
+    /* The whole of an array is larger by more than the padding that an alignment can add. */
+    if (param.alignment && whole.data_size > align_up(param.data_size, param.alignment))
+        param = whole;
     if (find_number(param.resolved_type, strcspn(param.resolved_type, " "), type) &&
         type->size == param.data_size)
         return GPC_OK;
@@ -60,6 +64,9 @@ gpc_status type_find(const struct device *device, const char *name, const char *
 {
     if (!name || !*name)
         return error_set(GPC_ERROR_INVALID_ARGUMENT, "it has no type");
+    if (strchr(name, '*'))
+        return error_set(GPC_ERROR_INVALID_ARGUMENT,
+                         "the type \"%s\" is a pointer, and must be that of the elements", name);
     return find_number(name, strlen(name), type) ? GPC_OK : probe(device, name, source, type);
 }
 

@@ -77,6 +77,10 @@ static void types_must_be_known_and_suit(void **state)
 {
     allocate();
     assert_invalid("\"flaot\" is not one of OpenCL C", REDUCE(AT(0, "flaot"), AT(4, "float"), 1));
+    assert_invalid("is a pointer", REDUCE(AT(0, "float *"), AT(4, "float *"), 1));
+    assert_invalid("400 elements of three from byte 16 go past the end",
+                   SORT(AT(0, "uint"), AT(0, "uint"), 400, .values_to = AT(4, "three"),
+                        .values_from = AT(4, "three"), .source = "typedef float three[3];"));
     assert_invalid("no type", REDUCE(AT(0, NULL), AT(4, "float"), 1));
     assert_invalid("needs `combine`", REDUCE(AT(0, "float4"), AT(4, "float4"), 1));
     assert_invalid("not a number type", SORT(AT(0, "float4"), AT(4, "float4"), 1));
