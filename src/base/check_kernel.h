@@ -49,6 +49,10 @@ enum check_access {
     CHECK_ATOMIC_COMPARE,
 };
 
+/* Among the flags of a sub-group's barrier: it does not need items that returned with nothing done,
+ * as CUDA C++ allows of a vote or a __syncwarp(). */
+#define CHECK_SPARES_EARLY_LEAVERS 0x100u
+
 enum {
     CHECK_FENCE_ACQUIRES = 1 << 0,
     CHECK_FENCE_RELEASES = 1 << 1,
@@ -99,7 +103,8 @@ struct check_calls {
     void (*misaligned)(const void *address, unsigned long alignment, const void *from);
     /* The compiler has found an index outside its array, or that the next access is outside its
      * variable. It does not call the second for a negative index. */
-    void (*outside_array)(const char *deed, int is_negative, const void *from);
+    void (*outside_array)(const char *deed, unsigned long length, int is_negative,
+                          const void *from);
     void (*outside_object)(const void *address, const void *from);
     void (*outside_image)(const struct portable_image *image, const int *at, int writes,
                           const void *from);

@@ -6,7 +6,7 @@
 static const char source[] =
     "kernel void facts(global uint *out)\n"
     "{\n"
-    "    uint sum = sub_group_reduce_add(1u), last = "
+    "    uint sum = sub_group_reduce_add(get_sub_group_local_id()), last = "
     "sub_group_ballot_find_msb(sub_group_ballot(1));\n"
     "    uint before = get_local_id(0) % 2 ? sub_group_non_uniform_scan_exclusive_add(1u) : 0;\n"
     "    uint all = work_group_reduce_add(1u);\n"
@@ -66,7 +66,7 @@ static void has_sub_groups_of_the_size_asked_for(void **state)
         test_defer(release_queue, queue);
         assert_ok(gpc_alloc(device, GPC_MEMORY_SHARED, 128 * sizeof *out, (void **)&out));
         assert_ok(run(module, queue, "facts", out));
-        assert_memory_equal(out, ((uint32_t[]){size, size - 1, size / 2 - 1, 128}),
+        assert_memory_equal(out, ((uint32_t[]){size * (size - 1) / 2, size - 1, size / 2 - 1, 128}),
                             4 * sizeof *out);
         assert_error(size < 32 ? GPC_ERROR_CHECK : GPC_OK, size < 32 ? "data race" : NULL,
                      run(module, queue, "assumes_32", out));

@@ -48,6 +48,7 @@ static const struct bug bugs[] = {
     {CL, "by_value", {OUTSIDE, "index 4 "}},
     {CL, "packed", {OUTSIDE, "offset 1018 "}},
     {CL, "rows", {OUTSIDE, "work-item 56 ", "\"tile\""}},
+    {CU | NEEDS_GCC, "halo", {OUTSIDE, "offset -4 of the local variable \"line\""}},
     {CU, "library_copy", {OUTSIDE, "work-item 255 "}},
     {CL, "renamed", {OUTSIDE, "at generated.cl:502:"}},
     {CU, "renamed", {OUTSIDE, "at generated.cu:502:"}},
@@ -93,6 +94,7 @@ static const struct bug bugs[] = {
     {BOTH, "two_calls", {"barrier divergence", "waits elsewhere"}},
     {CL, "collective", {"divergence", "work-item 40 "}},
     {BOTH, "part_of_sub_group", {"sub-group divergence", "work-item 40 "}},
+    {CU, "vote_after_return", {"sub-group divergence", "work-item 250 "}},
     {CU, "not_in_mask", {"sub-group divergence", "work-item 16 "}},
     {CL | SLOW, "endless", {"endless wait", "work-item 64 "}},
 
@@ -125,7 +127,7 @@ static void finds_the_bug_and_not_its_twin(void **state)
         test_skip("it takes seconds");
     const char *compiler = getenv("GPUCOMPUTE_CXX");
     if (trial->bug->languages & NEEDS_GCC && compiler && strstr(compiler, "clang"))
-        test_skip("clang does not check the alignment of a struct that is copied whole");
+        test_skip("clang's checks of CUDA C++ are not exact enough");
     gpc_kernel *kernel = bugs_kernel(trial->language, trial->bug->name);
     assert_finding(run_case(kernel, 1), trial->language, trial->bug->name, trial->bug->phrases);
     assert_ok(run_case(kernel, 0));

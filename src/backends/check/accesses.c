@@ -75,6 +75,12 @@ bool accesses_check(struct run *run, uintptr_t address, size_t size, enum check_
     if (!area->shadow->chunks || kind == CHECK_PEEK)
         return true;
 
+    /* If this comes straight after a negative index, it is that index's access, and is valid. */
+    if (UNLIKELY(run->item->doubt.kind == FINDING_TOLD) && area_is_local(area) &&
+        run->told.age - 1 == run->patience.accesses_left)
+        run->item->doubt.kind = FINDING_NONE;
+    run->item->has_written |= writes;
+
     enum deed deed = deed_for(run, area, kind);
     record access = record_now(run, site, deed);
     if (!races_check(run, area, address, size, access, kind))

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#define LARGEST_VECTOR 16
 #define DEEPEST_SITE (SITE_LIMIT / 2) /* recursion would use up the rest */
 
 static _Thread_local struct run *current;
@@ -211,7 +212,19 @@ ON_FIBERS static void on_misaligned(const void *address, unsigned long alignment
          from);
 }
 
-static void on_outside_array(const char *deed, int is_negative, const void *from)
+static bool may_be_local_array(const struct checked_module *module, size_t length)
+{
+    for (size_t i = 0; i < module->locals.count; i++)
+        for (size_t element = 1; element <= LARGEST_VECTOR; element *= 2)
+            if (module->locals.items[i].size == length * element)
+                return true;
+    return false;
+}
+
+/* A negative index may only be making an address, or be leading into the row before. Accesses to
+ * local memory show which, so only what seems to be a private array is doubted. */
+static void on_outside_array(const char *deed, unsigned long length, int is_negative,
+                             const void *from)
 {
     struct run *run = current;
     if (run->item->doubt.kind == FINDING_TOLD)
@@ -219,7 +232,7 @@ static void on_outside_array(const char *deed, int is_negative, const void *from
     run->told.kind = "out of bounds";
     snprintf(run->told.deed, sizeof run->told.deed, "%s", deed);
     run->told.age = run->patience.accesses_left;
-    if (is_negative)
+    if (is_negative && !may_be_local_array(run->module, length))
         run->item->doubt = (struct finding){
             FINDING_TOLD, .access = record_now(run, sites_find(run, from), DEED_READ)};
 }

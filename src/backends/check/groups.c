@@ -30,7 +30,7 @@ static bool give_turn(struct run *run, uint32_t index)
     if (!item->suspended) {
         item->stack = run->free_stacks[--run->free_stack_count];
         item->path = (struct host_path){0};
-        item->has_waited = false;
+        item->has_waited = item->has_written = false;
         item->canary_site = 0;
     }
     memcpy(run->work.local_id, item->id, sizeof item->id);
@@ -41,11 +41,12 @@ static bool give_turn(struct run *run, uint32_t index)
     if (run->finding.kind || (run->rewrites.count && !races_settle(run)))
         return false;
 
-    const struct sub_group *sub_group = &run->sub_groups[index / run->width];
+    struct sub_group *sub_group = &run->sub_groups[index / run->width];
     if (sub_group->paused >> index % run->width & 1)
         patience_note_pause(run, item);
     if (sub_group->alive >> index % run->width & 1)
         return true;
+    sub_group->left_early |= (uint64_t)!item->has_written << index % run->width;
     item->suspended = NULL;
     run->free_stacks[run->free_stack_count++] = item->stack;
     run->patience.idle = 0;
@@ -65,6 +66,12 @@ static uint64_t find_alike(const struct item *items, uint64_t among, const struc
     return alike;
 }
 
+static uint64_t needed_by(const struct sub_group *sub_group, const struct item *item)
+{
+    bool spares = item->place && item->flags & CHECK_SPARES_EARLY_LEAVERS;
+    return item->awaited & sub_group->members & ~(spares ? sub_group->left_early : 0);
+}
+
 /* Makes ready the items that meet next, if any can. First come those who have named each other and
  * are all there. Then come those who wait for whoever is left, the deepest in branches first. */
 static bool hold_meeting(struct run *run, uint32_t index)
@@ -76,7 +83,7 @@ static bool hold_meeting(struct run *run, uint32_t index)
     for (uint64_t left = sub_group->meeting, alike; left; left &= ~alike) {
         const struct item *first = &items[first_of(left)];
         alike = find_alike(items, left, first);
-        if (first->awaited && alike == (first->awaited & sub_group->members)) {
+        if (first->awaited && alike == needed_by(sub_group, first)) {
             chosen = alike;
             if (!ordering_meet(run, index, alike, first->place ? first->flags : ALL_FLAGS))
                 return false;
@@ -88,7 +95,7 @@ static bool hold_meeting(struct run *run, uint32_t index)
             deepest = first->path.depth + 1, chosen = alike;
     }
     if (!chosen && !sub_group->paused) {
-        uint64_t absent = items[first_of(stranded)].awaited & sub_group->members & ~stranded;
+        uint64_t absent = needed_by(sub_group, &items[first_of(stranded)]) & ~stranded;
         return find_divergence(run, FINDING_MEETING, base + first_of(stranded),
                                base + first_of(absent));
     }
@@ -198,7 +205,8 @@ static void list_members(struct run *run)
             const uint32_t *id = run->items[i].id;
             members |= (uint64_t)(id[0] < room[0] && id[1] < room[1] && id[2] < room[2]) << lane;
         }
-        run->sub_groups[index] = (struct sub_group){members, members, members, 0, 0};
+        run->sub_groups[index] =
+            (struct sub_group){.members = members, .alive = members, .ready = members};
     }
 }
 

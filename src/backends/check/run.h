@@ -143,6 +143,7 @@ struct item {
     uint32_t place, flags; /* of its barrier */
     uint32_t canary_site;  /* of its latest write that may have been to one */
     bool is_atomic_narrow; /* the scope of its next one is only the group */
+    bool has_written;      /* any memory but its own */
     bool has_waited;       /* since the last barrier */
     bool is_counting;      /* its state was another at each of its last two pauses */
     uint64_t state;        /* a hash of its registers and frames */
@@ -157,6 +158,7 @@ struct item {
 /* Sets of its items. One that is alive and in none of the later sets is at the barrier. */
 struct sub_group {
     uint64_t members, alive, ready, meeting, paused;
+    uint64_t left_early; /* have returned, and wrote nothing */
 };
 
 /* How long the launch has gone on without anything changing. */

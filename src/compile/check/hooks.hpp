@@ -8,6 +8,7 @@ __attribute__((visibility("default"))) check_calls __gpc_check_calls = {
     [](const void *, unsigned long, check_access, const void *) {}, [](const void *) {}, [] {},
     [](const void *) {}};
 __attribute__((visibility("default"))) unsigned __gpc_check_width = __GPC_CHECK;
+unsigned long strtoul(const char *, char **, int);
 int snprintf(char *, unsigned long, const char *, ...);
 }
 #define calls __gpc_check_calls
@@ -146,8 +147,9 @@ void __ubsan_handle_out_of_bounds(ubsan_site *site, size_t index)
     char deed[256];
     snprintf(deed, sizeof deed, "uses index %ld of an array of type %s", value, site->type->name);
 #ifndef __clang__
+    const char *bracket = __builtin_strchr(site->type->name, '[');
     if (value > -256)
-        return calls.outside_array(deed, value < 0, FROM);
+        return calls.outside_array(deed, bracket ? strtoul(bracket + 1, 0, 10) : 0, value < 0, FROM);
 #endif
     calls.fault("out of bounds", deed, FROM);
 }

@@ -40,6 +40,28 @@ CASE(not_in_mask)
         a[ID] = __ballot_sync(0xffff, ID); /* @not_in_mask */
 }
 
+CASE(vote_after_return)
+{
+    if (ID >= 250) {
+        if (bug)
+            a[ID] = 0;
+        return;
+    }
+    a[ID] = __ballot_sync(~0u, 1); /* @vote_after_return */
+}
+
+CASE(halo)
+{
+    __shared__ int line[64], tile[9][8];
+    line[ITEM] = tile[0][ITEM] = ID;
+    BARRIER();
+    int *before = &line[ITEM - 1];
+    if (ITEM || bug)
+        a[ID] = *before; /* @halo */
+    if (ITEM >= 8)
+        b[ID] = tile[ITEM / 8][ITEM % 8 - 1];
+}
+
 CASE(divide)
 {
     a[ID] = ID / int(1 - bug); /* @divide */
@@ -52,7 +74,7 @@ CASE(divide_lowest)
 
 CASE(private_negative)
 {
-    int own[4] = {1, 2, 3, 4};
+    int own[5] = {1, 2, 3, 4, 5};
     a[ID] = own[ID % 4 - bug]; /* @private_negative */
 }
 

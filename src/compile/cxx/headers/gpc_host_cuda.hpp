@@ -94,9 +94,16 @@ __GPC_DEVICE unsigned wave_lane()
     const unsigned *id = work->local_id, *size = work->group_size;
     return ((id[2] * size[1] + id[1]) * size[0] + id[0]) % 32;
 }
+inline unsigned meet_those_left(unsigned lanes, bool vote)
+{
+#ifdef __GPC_CHECK
+    __gpc_check_barrier(0, ~0u); /* all flags, CHECK_SPARES_EARLY_LEAVERS among them */
+#endif
+    return work->meet(work, lanes, vote);
+}
 inline unsigned long long wave_ballot(unsigned lanes, bool vote)
 {
-    unsigned met = work->meet(work, lanes, vote), votes = 0;
+    unsigned met = meet_those_left(lanes, vote), votes = 0;
     for (unsigned lane = 0; lane < 32; lane++)
         votes |= unsigned(work->values[lane] & 1) << lane;
     return votes & met;
@@ -105,7 +112,7 @@ inline int wave_read(unsigned lanes, int word, unsigned lane)
 {
     return work->meet(work, lanes, unsigned(word)) >> lane & 1 ? int(work->values[lane]) : word;
 }
-inline void wave_sync(unsigned lanes) { work->meet(work, lanes, 0); }
+inline void wave_sync(unsigned lanes) { meet_those_left(lanes, false); }
 inline void pause() { work->pause(work); }
 inline void grid_sync() { fail("a grid can synchronise only in a cooperative launch"); }
 

@@ -217,9 +217,9 @@ __CL_FUNCTION T __reduce_at_once(__item_set callers, T value)
     using Bits = __unsigned_like<T>;
     __item_set left = __meet(callers, __reinterpret<Bits>(value));
     const unsigned long long *values = __work->values;
-    value = __reinterpret<T>(Bits(values[__builtin_ctz(left)]));
+    value = __reinterpret<T>(Bits(values[__builtin_ctzl(left)]));
     while (left &= left - 1)
-        value = __apply<operation>(value, __reinterpret<T>(Bits(values[__builtin_ctz(left)])));
+        value = __apply<operation>(value, __reinterpret<T>(Bits(values[__builtin_ctzl(left)])));
     return value;
 }
 
