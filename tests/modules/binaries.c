@@ -1,6 +1,6 @@
 /* Binaries and bundles on a device: getting them out, loading them, linking and specialising. */
 #include "helpers.h"
-#include "version_1.h"
+#include "released.h"
 
 #include <string.h>
 
@@ -56,12 +56,12 @@ static void loads_a_bundle_that_was_built_with_no_device(void **state)
     assert_answers(&GPC_MODULE_DESC(.path = "answer.gpc"));
 }
 
-static void runs_the_version_1_bundle(void **state)
+static void assert_mirrors(gpc_module *module)
 {
     enum {
         COUNT = 64
     };
-    gpc_kernel *kernel = make_kernel(make_module(&VERSION_1_DESC), "mirror");
+    gpc_kernel *kernel = make_kernel(module, "mirror");
     int *out = test_alloc(GPC_MEMORY_DEVICE, COUNT * sizeof *out);
     gpc_range range = {.dimensions = 1, .size = {COUNT}, .offset = {100}, .group = {16}};
     assert_ok(gpc_enqueue_launch(fixture.queue, kernel, &range,
@@ -69,6 +69,38 @@ static void runs_the_version_1_bundle(void **state)
     const int *values = test_download(out, COUNT * sizeof *out);
     for (int i = 0; i < COUNT; i++)
         assert_int_equal(values[i], 3 * (100 + (i ^ 15)) + COUNT);
+}
+
+static void runs_the_version_1_bundle(void **state)
+{
+    assert_mirrors(make_module(&VERSION_1_DESC));
+}
+
+static void runs_the_bundle_of_release_1_1(void **state)
+{
+    gpc_module *module = make_module(&RELEASE_1_1_DESC);
+    assert_mirrors(module);
+
+    int *out = test_alloc(GPC_MEMORY_DEVICE, 16 * sizeof *out);
+    gpc_range group = {.dimensions = 1, .size = {16}, .group = {16}};
+    assert_ok(gpc_enqueue_launch(fixture.queue, make_kernel(module, "spin"), &group,
+                                 GPC_ARGS(out, 3), NULL, NULL));
+    const int *values = test_download(out, 16 * sizeof *out);
+    for (int i = 0; i < 16; i++)
+        assert_int_equal(values[i], (i + 3) % 16);
+
+    REQUIRE(GPC_CAN_IMAGES);
+    static const int32_t texels[2][4] = {{5}, {7}};
+    gpc_image *image;
+    assert_ok(gpc_image_create(fixture.device,
+                               &GPC_IMAGE_DESC(.type = GPC_CHANNEL_SINT32, .width = 2, .height = 1),
+                               &image));
+    test_defer(release_image, image);
+    assert_ok(gpc_enqueue_image_write(fixture.queue, image, NULL, &(gpc_pitched){.pointer = texels},
+                                      NULL, NULL, NULL));
+    assert_ok(gpc_enqueue_launch(fixture.queue, make_kernel(module, "last_texel"), GPC_RANGE(1),
+                                 GPC_ARGS(out, image), NULL, NULL));
+    assert_int_equal(*(const int *)test_download(out, sizeof *out), 7);
 }
 
 static void refuses_a_damaged_bundle(void **state)
@@ -170,6 +202,7 @@ int main(int argc, char **argv)
         TEST(loads_its_own_native_binary),
         TEST(loads_a_bundle_that_was_built_with_no_device),
         TEST(runs_the_version_1_bundle),
+        TEST(runs_the_bundle_of_release_1_1),
         TEST(refuses_a_damaged_bundle),
         TEST(refuses_another_vendors_code),
         TEST(links_modules_that_were_compiled_apart),

@@ -2,7 +2,7 @@
 #include "compile/bundle.h"
 #include "compile/words.h"
 #include "programs.h"
-#include "version_1.h"
+#include "released.h"
 
 #include <dlfcn.h>
 #include <stdio.h>

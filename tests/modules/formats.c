@@ -2,7 +2,7 @@
 #include "compile/formats/formats.h"
 #include "compile/bundle.h"
 #include "programs.h"
-#include "version_1.h"
+#include "released.h"
 
 #include <string.h>
 

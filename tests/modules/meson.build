@@ -1,5 +1,4 @@
-version_1 = meson.current_source_dir() / 'bundles' / 'version_1.gpc'
-module_test_args = ['-DVERSION_1_PATH="@0@"'.format(version_1)]
+module_test_args = ['-DBUNDLE_FOLDER="@0@"'.format(meson.current_source_dir() / 'bundles')]
 subdir('stand_in')
 
 foreach name : ['alignment', 'binaries', 'building', 'cxx', 'kernels']

@@ -1,7 +1,7 @@
 /* The types of parameters, with typedefs seen through, from every kind of source and binary. */
 #include "compile/bundle.h"
 #include "programs.h"
-#include "version_1.h"
+#include "released.h"
 
 #include <stdlib.h>
 #include <string.h>
