@@ -1,13 +1,13 @@
 /* The caller's text, as types and functions for the kernels.
  *
- * Each piece is a header that is named after its field, so that an error in it is reported at its own
- * line. The caller's macros are removed after this file: see ../text.h.
+ * Each piece is a header that is named after its field, so that an error in it is reported at its
+ * own line. The caller's macros are removed after this file: see ../text.h.
  *
  * An expression comes with its semicolon, so that one which is cut short is reported there too.
  *
- * A gpc_stored is an element as it is in memory, and a gpc_element is the same as `x`. A gpc_item is
- * what the transform gives, and a gpc_result is the same as it is written. Each pair differs only for
- * half, which not every device can compute with. */
+ * A gpc_stored is an element as it is in memory, and a gpc_element is the same as `x`. A gpc_item
+ * is what the transform gives, and a gpc_result is the same as it is written. Each pair differs
+ * only for half, which not every device can compute with. */
 #include "source"
 
 #if GPC_FROM_HALF

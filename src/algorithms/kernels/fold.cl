@@ -1,7 +1,7 @@
 /* What reduce, scan and select have in common on every device: each folds terms with an operator.
  *
- * A gpc_term is what is folded: an item, or an item with its position, or for a selection the number
- * of elements that are kept. */
+ * A gpc_term is what is folded: an item, or an item with its position, or for a selection the
+ * number of elements that are kept. */
 #include "gpc_elements.cl"
 
 #if GPC_TO_HALF

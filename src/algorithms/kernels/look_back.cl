@@ -1,13 +1,14 @@
 /* How a group of a single-pass scan learns the fold of all the tiles before its own.
  *
  * The tiles are the leaves of a tree in which a node has GPC_TEAM children. Each group posts its
- * tile's total, and the group with the last tile under a node posts that node's. What comes before a
- * tile is then the earlier siblings of each of its ancestors, which one team reads for each level.
- * No post waits for another of its own level, so there is no chain through the tiles. And the tree
- * fixes how terms are grouped, so floating-point results do not depend on timing.
+ * tile's total, and the group with the last tile under a node posts that node's. What comes before
+ * a tile is then the earlier siblings of each of its ancestors, which one team reads for each
+ * level. No post waits for another of its own level, so there is no chain through the tiles. And
+ * the tree fixes how terms are grouped, so floating-point results do not depend on timing.
  *
- * A post is a 64-bit slot for each word of the term, whose upper half says that it has been written.
- * It therefore needs no fence. The slots start as zeros, and the levels follow each other. */
+ * A post is a 64-bit slot for each word of the term, whose upper half says that it has been
+ * written. It therefore needs no fence. The slots start as zeros, and the levels follow each
+ * other. */
 
 #define GPC_POSTED ((ulong)1 << 32)
 

@@ -1,7 +1,7 @@
 /* What every program of the algorithms begins with.
  *
- * Every name of ours at file scope begins with gpc_ or GPC_, to stay clear of the caller's. The GPC_
- * macros that no file defines are the settings of ../recipe.h. */
+ * Every name of ours at file scope begins with gpc_ or GPC_, to stay clear of the caller's. The
+ * GPC_ macros that no file defines are the settings of ../recipe.h. */
 
 #ifdef cl_khr_fp64
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable

@@ -136,8 +136,8 @@ GPC_INLINE void gpc_rank_tile(local gpc_sorter *sorter, gpc_tile tile, const gpc
 }
 
 #if GPC_ONE_TILE
-/* One group sorts at most a tile, in one launch. The keys stay in the group between passes, and take
- * along the positions from which their values are fetched at the end. */
+/* One group sorts at most a tile, in one launch. The keys stay in the group between passes, and
+ * take along the positions from which their values are fetched at the end. */
 GPC_SORT_KERNEL(gpc_sort)
 {
     local gpc_sorter sorter;

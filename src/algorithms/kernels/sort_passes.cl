@@ -1,9 +1,9 @@
 /* The sort of more than a tile on a GPU, with a launch for each pass.
  *
- * A group writes its keys of each digit out together, and for that has to know how many keys with the
- * digit are in earlier tiles. In a single pass, each group posts its counts and adds up those of the
- * groups before it. Otherwise a launch counts the digits of each part beforehand, and another scans
- * the counts. */
+ * A group writes its keys of each digit out together, and for that has to know how many keys with
+ * the digit are in earlier tiles. In a single pass, each group posts its counts and adds up those
+ * of the groups before it. Otherwise a launch counts the digits of each part beforehand, and
+ * another scans the counts. */
 
 /* Keys of one byte take a second pass to be sorted in place, in which every digit is 0. */
 #define GPC_PASSES (GPC_FROM_SIZE > 1 ? GPC_FROM_SIZE : 2)
@@ -26,8 +26,8 @@ GPC_INLINE void gpc_read_words(gpc_tile tile, uint word, gpc_word *words)
 #endif
 }
 
-/* Item d gives the `shift` for the digit d. The values follow the keys through the stage a word at a
- * time, and `words` starts with the first. */
+/* Item d gives the `shift` for the digit d. The values follow the keys through the stage a word at
+ * a time, and `words` starts with the first. */
 GPC_INLINE void gpc_write_tile(local gpc_sorter *sorter, gpc_tile tile, const uint *ranks,
                                gpc_word *words, gpc_index shift, local ulong *stage)
 {
@@ -81,8 +81,8 @@ GPC_INLINE void gpc_count_digits(local uint *counts, global const gpc_key *from,
 
 #if GPC_METHOD == GPC_SINGLE_PASS
 /* The scratch memory has each pass's totals and its counter of tickets. Two sets of posts follow,
- * of which each pass uses one and clears the other. A post is a count, with a mark that says whether
- * it is for one tile, or is the place of the digit's next key after that tile. */
+ * of which each pass uses one and clears the other. A post is a count, with a mark that says
+ * whether it is for one tile, or is the place of the digit's next key after that tile. */
 #define gpc_totals(pass) (scratch + (pass)*GPC_DIGITS)
 #define gpc_tickets(pass) ((global uint *)(scratch + GPC_PASSES * GPC_DIGITS + (pass)))
 #define gpc_posts(pass) (scratch + GPC_SORT_HEAD + (pass) % 2 * (ulong)parts * GPC_DIGITS)
@@ -159,7 +159,8 @@ GPC_SORT_KERNEL(gpc_sort)
     ulong post = (ulong)part * GPC_DIGITS + own;
     gpc_index place = 0;
     if (part == 0)
-        place = gpc_scan_group(&sorter.exchange, own < GPC_DIGITS ? gpc_totals(pass)[own] : 0).before;
+        place =
+            gpc_scan_group(&sorter.exchange, own < GPC_DIGITS ? gpc_totals(pass)[own] : 0).before;
     if (own < GPC_DIGITS) {
         gpc_post(gpc_posts(pass) + post, (part ? GPC_COUNT : GPC_PLACE) | (place + total));
         gpc_posts(pass + 1)[post] = 0;
@@ -213,7 +214,8 @@ GPC_SORT_KERNEL(gpc_sort)
     ulong end = min((part + 1) * span, count);
     for (ulong first = part * span; first < end; first += GPC_TILE) {
         uint size = (uint)min(end - first, (ulong)GPC_TILE);
-        gpc_tile tile = {to, from, values_to, values_from, first, size, GPC_ROWS, pass, (gpc_key)flip};
+        gpc_tile tile =
+            {to, from, values_to, values_from, first, size, GPC_ROWS, pass, (gpc_key)flip};
         gpc_key keys[GPC_ROWS];
         gpc_word words[GPC_ROWS];
         uint ranks[GPC_ROWS], first_rank;

@@ -1,9 +1,9 @@
 /* The sort for a CPU, where a group is one item.
  *
  * A pass over all of memory for each byte would be slow. So one pass deals the keys into buckets of
- * about equal size, whose bounds come from a sample. Each bucket is then sorted in the cache, by only
- * as many of its highest varying bits as will tell most keys apart. The few that still tie are put in
- * order by insertion, or if they are many by their next bits. */
+ * about equal size, whose bounds come from a sample. Each bucket is then sorted in the cache, by
+ * only as many of its highest varying bits as will tell most keys apart. The few that still tie are
+ * put in order by insertion, or if they are many by their next bits. */
 
 /* Every kernel takes the same arguments. The keys are divided into `parts` of `span` each, and are
  * dealt into `buckets`. */
@@ -22,7 +22,8 @@ typedef struct {
 } gpc_pairs;
 
 /* Keys are taken a block at a time: first their digits, which a compiler can vectorise, then their
- * places, and then the moves. In one loop, each read would wait for the address of the last write. */
+ * places, and then the moves. In one loop, each read would wait for the address of the last
+ * write. */
 #define GPC_BLOCK 256
 #define gpc_each_block(block, size, first, end)                                                    \
     for (ulong block = (first), size; size = min((end)-block, (ulong)GPC_BLOCK), size > 0;         \
@@ -138,7 +139,8 @@ GPC_INLINE ulong gpc_find_descent(global const gpc_key *keys, ulong i, ulong end
         uint descents = 0;
 #pragma nounroll
         for (ulong k = 0; k < 32; k++)
-            descents |= (uint)(gpc_ordered(keys[i + k - 1], flip) > gpc_ordered(keys[i + k], flip)) << (uint)k;
+            descents |= (uint)(gpc_ordered(keys[i + k - 1], flip) > gpc_ordered(keys[i + k], flip))
+                << (uint)k;
         if (descents)
             return i + gpc_bit_length(descents & -descents) - 1;
     }
@@ -147,9 +149,9 @@ GPC_INLINE ulong gpc_find_descent(global const gpc_key *keys, ulong i, ulong end
     return i;
 }
 
-/* Puts short runs of ties in order, from the start of the stretch. It stops after the first long run
- * that is out of order, gives where that starts, and leaves the rest in `stretch`. If there is none,
- * it gives the stretch's end. */
+/* Puts short runs of ties in order, from the start of the stretch. It stops after the first long
+ * run that is out of order, gives where that starts, and leaves the rest in `stretch`. If there is
+ * none, it gives the stretch's end. */
 GPC_INLINE ulong gpc_settle_ties(gpc_pairs pairs, gpc_stretch *stretch, gpc_key flip)
 {
     gpc_stretch rest = *stretch;
@@ -174,7 +176,8 @@ GPC_INLINE ulong gpc_settle_ties(gpc_pairs pairs, gpc_stretch *stretch, gpc_key 
     return rest.end;
 }
 
-static void gpc_sort_in_cache(gpc_pairs pairs, gpc_pairs spare, ulong first, ulong end, gpc_key flip)
+static void gpc_sort_in_cache(gpc_pairs pairs, gpc_pairs spare, ulong first, ulong end,
+    gpc_key flip)
 {
     /* Each level takes at least 8 bits. */
     gpc_stretch levels[GPC_FROM_SIZE + 1];
@@ -211,7 +214,8 @@ typedef struct {
 
 GPC_INLINE uint gpc_cell(gpc_key key, gpc_key flip, gpc_key least, uint shift)
 {
-    gpc_key ordered = gpc_ordered(key, flip), cell = (ordered > least ? ordered - least : 0) >> shift;
+    gpc_key ordered =
+        gpc_ordered(key, flip), cell = (ordered > least ? ordered - least : 0) >> shift;
     return cell < GPC_CELLS - 1 ? (uint)cell : GPC_CELLS - 1;
 }
 

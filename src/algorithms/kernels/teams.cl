@@ -1,8 +1,8 @@
 /* Scanning one gpc_term from each item of a group, in order.
  *
- * A group is divided into teams of GPC_TEAM items. Where the size of a sub-group is known, a team is
- * a sub-group and passes terms by shuffles. Elsewhere it passes them through local memory, so all
- * the items of the group have to make each call together. */
+ * A group is divided into teams of GPC_TEAM items. Where the size of a sub-group is known, a team
+ * is a sub-group and passes terms by shuffles. Elsewhere it passes them through local memory, so
+ * all the items of the group have to make each call together. */
 
 #define GPC_TEAMS (GPC_GROUP / GPC_TEAM)
 #define gpc_team() ((uint)get_local_id(0) / GPC_TEAM)
