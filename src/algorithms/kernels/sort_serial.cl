@@ -177,7 +177,7 @@ GPC_INLINE ulong gpc_settle_ties(gpc_pairs pairs, gpc_stretch *stretch, gpc_key 
 }
 
 static void gpc_sort_in_cache(gpc_pairs pairs, gpc_pairs spare, ulong first, ulong end,
-    gpc_key flip)
+                              gpc_key flip)
 {
     /* Each level takes at least 8 bits. */
     gpc_stretch levels[GPC_FROM_SIZE + 1];
@@ -214,8 +214,8 @@ typedef struct {
 
 GPC_INLINE uint gpc_cell(gpc_key key, gpc_key flip, gpc_key least, uint shift)
 {
-    gpc_key ordered =
-        gpc_ordered(key, flip), cell = (ordered > least ? ordered - least : 0) >> shift;
+    gpc_key ordered = gpc_ordered(key, flip);
+    gpc_key cell = (ordered > least ? ordered - least : 0) >> shift;
     return cell < GPC_CELLS - 1 ? (uint)cell : GPC_CELLS - 1;
 }
 
