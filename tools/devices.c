@@ -12,10 +12,13 @@ static const char *const compute_modes[] = {[GPC_COMPUTE_SHARED] = "shared",
                                             [GPC_COMPUTE_EXCLUSIVE] = "exclusive",
                                             [GPC_COMPUTE_PROHIBITED] = "prohibited"};
 
-static const struct {
+struct named_bit {
     uint64_t bit;
     const char *name;
-} capabilities[] = {
+};
+
+/* Each of these lists ends with a zero. */
+static const struct named_bit capabilities[] = {
     {GPC_CAN_FP16, "fp16"},
     {GPC_CAN_FP64, "fp64"},
     {GPC_CAN_INT64_ATOMICS, "int64_atomics"},
@@ -35,6 +38,16 @@ static const struct {
     {GPC_CAN_CLUSTER_LAUNCH, "cluster_launch"},
     {GPC_CAN_NATIVE_GRAPHS, "native_graphs"},
     {GPC_CAN_SPIRV, "spirv"},
+    {0},
+};
+static const struct named_bit arithmetic[] = {
+    {GPC_FLOAT_SUBNORMALS, "subnormals"},
+    {GPC_FLOAT_INFINITIES, "infinities"},
+    {GPC_FLOAT_ROUNDS_TO_NEAREST, "rounds_to_nearest"},
+    {GPC_FLOAT_DIRECTED_ROUNDING, "directed_rounding"},
+    {GPC_FLOAT_FUSED_MULTIPLY_ADD, "fused_multiply_add"},
+    {GPC_FLOAT_EXACT_DIVISION, "exact_division"},
+    {0},
 };
 
 static void *allocate_or_exit(size_t size)
@@ -74,13 +87,12 @@ static json_t *uuid_text(const uint8_t uuid[16])
     return json_string(digits);
 }
 
-static json_t *capability_names(uint64_t bits)
+static json_t *bit_names(uint64_t bits, const struct named_bit *known)
 {
     json_t *names = json_array();
-    for (size_t i = 0; i < sizeof capabilities / sizeof capabilities[0]; i++) {
-        if (bits & capabilities[i].bit)
-            json_array_append_new(names, json_string(capabilities[i].name));
-    }
+    for (; known->bit; known++)
+        if (bits & known->bit)
+            json_array_append_new(names, json_string(known->name));
     return names;
 }
 
@@ -141,7 +153,10 @@ static json_t *describe_device(const gpc_device_info *info)
     PUT_NUMBER(max_image_buffer);
     PUT_NUMBER(timer_resolution_ns);
     PUT_TEXT(extensions);
-    PUT("capabilities", capability_names(info->capabilities));
+    PUT("half_arithmetic", bit_names(info->half_arithmetic, arithmetic));
+    PUT("float_arithmetic", bit_names(info->float_arithmetic, arithmetic));
+    PUT("double_arithmetic", bit_names(info->double_arithmetic, arithmetic));
+    PUT("capabilities", bit_names(info->capabilities, capabilities));
     return object;
 }
 

@@ -39,8 +39,10 @@ class Tool(unittest.TestCase):
             self.assertIn("--help", result.stderr)
 
     def test_json_has_every_field_of_the_info_struct(self):
-        header = (ROOT / "include/gpucompute/device.h").read_text()
-        fields = set(re.findall(r"^    \w+ (\w+)(?:\[\d+\])?;", header, re.MULTILINE))
+        api = json.loads((ROOT / "bindings/api.json").read_text())
+        declarations = [each for header in api["headers"] for each in header["declarations"]]
+        info = next(each for each in declarations if each.get("name") == "gpc_device_info")
+        fields = {field["name"] for field in info["fields"]}
         device = json.loads(run("devices", "--json").stdout)["devices"][0]
         self.assertEqual(set(device), fields - {"struct_size", "reserved"})
 
