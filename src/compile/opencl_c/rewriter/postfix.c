@@ -163,7 +163,7 @@ static struct expression *parse_subscript(struct parser *parser, struct expressi
 {
     bool is_member = token_is(parser->next - 3, ".") || token_is(parser->next - 3, "->");
     /* GCC moves a subscript into both branches of a choice, and its temporaries into one. */
-    bool may_be_choice = parser->for_cpu && !base->is_lvalue && token_is(parser->next - 2, ")");
+    bool may_be_choice = !base->is_lvalue && token_is(parser->next - 2, ")");
     size_t first_fact = facts_count(parser);
     struct expression *index = as_value(parser, parse_expression(parser));
     if (type_may_be_vector(base->type))
