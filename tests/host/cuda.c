@@ -33,6 +33,26 @@ static const char source[] =
     "{ (*out == 1 ? out + 1 : out)[threadIdx.x + blockIdx.x + blockDim.x - gridDim.x] = 6; }\n"
     "extern \"C\" __global__ void insist(int *out) { assert(out != nullptr); }\n";
 
+/* Each index has a temporary, and each choice is taken both ways. */
+static const char choices[] =
+    "#define EITHER(i) (i % 2 ? odd : even)\n"
+    "struct box { int value; __device__ int get() const { return value; } };\n"
+    "template <class T> __device__ T *second(T *, T *b) { return b; }\n"
+    "template <class T> __device__ T at(int i, T *odd, T *even) { return EITHER(i)[box{i}.get()]; "
+    "}\n"
+    "extern \"C\" __global__ void choose(int *out)\n"
+    "{\n"
+    "    int odd[4] = {0, 1, 0, 3}, even[4] = {0, 0, 2, 0}, *o = odd, *e = even, right = 0;\n"
+    "    for (volatile int turn = 0; turn < 4; turn = turn + 1) {\n"
+    "        int i = turn;\n"
+    "        right += (i % 2 ? o : e)[box{i}.get()] == i;\n"
+    "        right += (long)((EITHER(i)))[box{i}.get()] == i;\n"
+    "        right += EITHER(i)[EITHER(i)[box{i}.get()]] == i;\n"
+    "        right += second<int>(i ? o : e, e)[2] == 2 && at(i, o, e) == i;\n"
+    "    }\n"
+    "    *out = right;\n"
+    "}\n";
+
 static void finds_every_kind_of_kernel(void **state)
 {
     static const char *const symbols[] = {"hidden", "_ZN12_GLOBAL__N_17unnamedEPi",
@@ -44,6 +64,11 @@ static void finds_every_kind_of_kernel(void **state)
 static void indexes_a_choice_of_pointers_by_position(void **state)
 {
     assert_int_equal(run_for_int(test_kernel(source, "choose")), 6);
+}
+
+static void indexes_a_choice_of_pointers_by_any_expression(void **state)
+{
+    assert_int_equal(run_for_int(test_kernel(choices, "choose")), 16);
 }
 
 static void passes_structs_and_vectors(void **state)
@@ -92,9 +117,13 @@ static void a_false_assertion_fails_the_launch(void **state)
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
-        TEST(finds_every_kind_of_kernel),        TEST(indexes_a_choice_of_pointers_by_position),
-        TEST(passes_structs_and_vectors),        TEST(a_barrier_counts_the_items_that_are_left),
-        TEST(an_item_may_poll_for_a_later_warp), TEST(a_false_assertion_fails_the_launch),
+        TEST(finds_every_kind_of_kernel),
+        TEST(indexes_a_choice_of_pointers_by_position),
+        TEST(indexes_a_choice_of_pointers_by_any_expression),
+        TEST(passes_structs_and_vectors),
+        TEST(a_barrier_counts_the_items_that_are_left),
+        TEST(an_item_may_poll_for_a_later_warp),
+        TEST(a_false_assertion_fails_the_launch),
     };
     return RUN_TESTS(tests, argc, argv);
 }

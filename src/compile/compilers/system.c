@@ -20,6 +20,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#define PREPROCESSED "0.ii"
+
 /* The options name processors, since compilers older than GCC 11 do not know the levels' names. */
 const struct host_level host_levels[] = {
 #if defined(__x86_64__)
@@ -144,8 +146,9 @@ static gpc_status make(struct system_run *run, struct words *arguments, const ch
         return error == ENOMEM
                    ? error_no_memory()
                    : error_set(GPC_ERROR_IO, "cannot read %s: %s", output, strerror(error));
-    if (error ||
-        elf_open(reader_of(contents->data, contents->size), &(struct elf_file){0}) != GPC_OK)
+    bool is_text = strcmp(name, PREPROCESSED) == 0;
+    if (error || (!is_text && elf_open(reader_of(contents->data, contents->size),
+                                       &(struct elf_file){0}) != GPC_OK))
         return explain_failure(run, end);
     return GPC_OK;
 }
@@ -164,7 +167,8 @@ static void add_all(struct words *to, const struct words *from)
     to->failed |= from->failed;
 }
 
-gpc_status system_compile_object(struct system_run *run, const char *options)
+static gpc_status compile_to(struct system_run *run, const char *options, const char *name,
+                             struct writer *contents)
 {
     struct words arguments = {0};
     arguments.failed |=
@@ -193,9 +197,19 @@ gpc_status system_compile_object(struct system_run *run, const char *options)
     arguments.failed |= words_split(&arguments, options) != GPC_OK;
     words_add(&arguments, "-xc++");
     words_add(&arguments, "%s", run->workshop.source);
+    return make(run, &arguments, name, contents);
+}
+
+gpc_status system_compile_object(struct system_run *run, const char *options)
+{
     free(run->object.data);
     run->object = (struct writer){0};
-    return make(run, &arguments, "0.o", &run->object);
+    return compile_to(run, options, "0.o", &run->object);
+}
+
+gpc_status system_preprocess(struct system_run *run, struct writer *text)
+{
+    return compile_to(run, "-E -w -fno-working-directory", PREPROCESSED, text);
 }
 
 /* Links the files 0.o, 1.o and so on into the program's code. */

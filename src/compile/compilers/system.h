@@ -33,4 +33,7 @@ struct system_run {
 /* Compiles the workshop's source, with `options` after all others. */
 gpc_status system_compile_object(struct system_run *run, const char *options);
 
+/* Gives the workshop's source as the preprocessor leaves it, for the caller to free. */
+gpc_status system_preprocess(struct system_run *run, struct writer *text);
+
 #endif

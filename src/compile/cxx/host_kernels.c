@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "base/host_kernel.h"
 #include "base/system_compiler.h"
+#include "compile/cxx/choices.h"
 #include "compile/formats/elf_file.h"
 
 #include <stdio.h>
@@ -228,6 +229,26 @@ static gpc_status read_sizes(struct system_run *run)
     return GPC_OK;
 }
 
+/* A source that GCC would get wrong is replaced by its preprocessed and mended form. */
+static gpc_status compile_with_entries(struct system_run *run)
+{
+    if (system_is_clang(run->compiler))
+        return system_compile_object(run, "");
+    const struct workshop *workshop = &run->workshop;
+    struct writer text = {0}, mended = {0};
+    gpc_status status = system_preprocess(run, &text);
+    if (status == GPC_OK)
+        status = choices_mend(reader_of(text.data, text.size), &mended);
+    if (status == GPC_OK && mended.size)
+        status = workshop_save(workshop, workshop->source + strlen(workshop->folder) + 1,
+                               reader_of(mended.data, mended.size));
+    if (status == GPC_OK)
+        status = system_compile_object(run, mended.size ? "-fpreprocessed" : "");
+    free(text.data);
+    free(mended.data);
+    return status;
+}
+
 gpc_status host_kernels_compile(struct system_run *run)
 {
     TRY(workshop_add_source_folder(&run->workshop, "-iquote"));
@@ -238,6 +259,6 @@ gpc_status host_kernels_compile(struct system_run *run)
         status = workshop_append(&run->workshop, reader_of(entries.data, entries.size));
     free(entries.data);
     TRY(status);
-    TRY(system_compile_object(run, ""));
+    TRY(compile_with_entries(run));
     return read_sizes(run);
 }

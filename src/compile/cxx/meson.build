@@ -1,4 +1,5 @@
 sources += files(
+  'choices.c',
   'cxx.c',
   'dialect.c',
   'directives.c',
