@@ -139,18 +139,22 @@ void __ubsan_handle_alignment_assumption(void *, void *at, size_t alignment)
 }
 
 /* An index may run on from one row into the next. GCC next tells whether it passes the end of the
- * whole variable. One that is a little below zero does no harm yet, and may get a fuller finding. */
+ * whole variable, and clang does not. One that is a little below zero does no harm yet, and may get
+ * a fuller finding. */
 void __ubsan_handle_out_of_bounds(ubsan_site *site, size_t index)
 {
     unsigned unused = 64 - (1u << (site->index_type->info >> 1));
     long value = site->index_type->info & 1 ? long(index << unused) >> unused : long(index);
     char deed[256];
     snprintf(deed, sizeof deed, "uses index %ld of an array of type %s", value, site->type->name);
-#ifndef __clang__
-    const char *bracket = __builtin_strchr(site->type->name, '[');
-    if (value > -256)
-        return calls.outside_array(deed, bracket ? strtoul(bracket + 1, 0, 10) : 0, value < 0, FROM);
+#ifdef __clang__
+    bool may_go_on = value > -256 && value < 0;
+#else
+    bool may_go_on = value > -256;
 #endif
+    const char *bracket = __builtin_strchr(site->type->name, '[');
+    if (may_go_on)
+        return calls.outside_array(deed, bracket ? strtoul(bracket + 1, 0, 10) : 0, value < 0, FROM);
     calls.fault("out of bounds", deed, FROM);
 }
 

@@ -27,6 +27,8 @@ static const char clang_options[] =
 /* The translator does the like for OpenCL C. */
 static const char cxx_options[] =
     "-fsanitize=bounds,object-size,integer-divide-by-zero,signed-integer-overflow";
+/* clang counts this among the checks of bounds, and it ends the process. */
+static const char clang_cxx_options[] = "-fno-sanitize=local-bounds";
 static const char link_options[] =
     "-O1 -w -fPIC -fno-strict-aliasing -fno-builtin -fno-exceptions -fno-stack-protector "
     "-foptimize-sibling-calls "
@@ -53,7 +55,10 @@ static gpc_status instrument_compile(struct system_run *run, struct words *argum
     words_add(arguments, "-include%s/declarations.hpp", workshop->folder);
     TRY(words_split(arguments, both_options));
     TRY(words_split(arguments, system_is_clang(run->compiler) ? clang_options : gcc_options));
-    return words_split(arguments, run->job->translated ? "" : cxx_options);
+    if (run->job->translated)
+        return GPC_OK;
+    TRY(words_split(arguments, cxx_options));
+    return words_split(arguments, system_is_clang(run->compiler) ? clang_cxx_options : "");
 }
 
 static gpc_status instrument_link(struct system_run *run, struct words *arguments)
@@ -72,13 +77,9 @@ gpc_status instrument(struct system_run *run)
 void instrument_describe(const struct compiler *compiler, struct writer *key)
 {
     (void)compiler;
-    const char *const parts[] = {both_options,
-                                 gcc_options,
-                                 clang_options,
-                                 cxx_options,
-                                 link_options,
-                                 embedded_check_kernel_h,
-                                 embedded_declarations_hpp,
-                                 embedded_hooks_hpp};
+    const char *const parts[] = {
+        both_options,      gcc_options,  clang_options,           cxx_options,
+        clang_cxx_options, link_options, embedded_check_kernel_h, embedded_declarations_hpp,
+        embedded_hooks_hpp};
     write_words(key, parts, COUNT_OF(parts));
 }

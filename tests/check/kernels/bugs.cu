@@ -53,13 +53,26 @@ CASE(vote_after_return)
 CASE(halo)
 {
     __shared__ int line[64], tile[9][8];
-    line[ITEM] = tile[0][ITEM] = ID;
+    line[ITEM] = tile[ITEM / 8][ITEM % 8] = ID;
     BARRIER();
     int *before = &line[ITEM - 1];
     if (ITEM || bug)
         a[ID] = *before; /* @halo */
     if (ITEM >= 8)
         b[ID] = tile[ITEM / 8][ITEM % 8 - 1];
+}
+
+CASE(flat_tile)
+{
+    __shared__ int tile[8][8];
+    tile[0][ITEM + bug] = ID; /* @flat_tile */
+}
+
+CASE(choice)
+{
+    int one = 1 + int(bug / 2);
+    (ID % 2 ? a : b)[ID / one + bug] = 1; /* @choice */
+    assert(bug || (ID % 2 ? a[ID] : b[ID]) == 1);
 }
 
 CASE(divide)
