@@ -13,27 +13,20 @@ enum {
 
 typedef __typeof__(((struct footprint_layer *)NULL)->pieces) piece_array;
 
-static bool layer_is(const struct footprint_layer *layer, enum touch_kind kind, const char *where)
-{
-    return layer->kind == kind &&
-           (layer->where && where ? strcmp(layer->where, where) == 0 : layer->where == where);
-}
-
 /* Makes it the latest. */
-static gpc_status find_layer(struct footprint *footprint, enum touch_kind kind, const char *where)
+static gpc_status find_layer(struct footprint *footprint, enum touch_kind kind, uint32_t place)
 {
     size_t count = footprint->layers.count;
     for (size_t tried = 0; tried < count; tried++) {
-        if (layer_is(&footprint->layers.items[footprint->latest], kind, where))
+        const struct footprint_layer *layer = &footprint->layers.items[footprint->latest];
+        if (layer->kind == kind && layer->place == place && layer->places == footprint->places)
             return GPC_OK;
         footprint->latest = footprint->latest + 1 < count ? footprint->latest + 1 : 0;
     }
     TRY(array_reserve(&footprint->layers, 1));
-    char *copy = where ? strdup(where) : NULL;
-    if (where && !copy)
-        return error_no_memory();
     footprint->latest = footprint->layers.count++;
-    footprint->layers.items[count] = (struct footprint_layer){.kind = kind, .where = copy};
+    footprint->layers.items[count] =
+        (struct footprint_layer){.kind = kind, .places = footprint->places, .place = place};
     return GPC_OK;
 }
 
@@ -128,10 +121,16 @@ static gpc_status add_piece(struct footprint_layer *layer, struct span lines, ui
     return array_push(pieces, (struct footprint_piece){lines, mask});
 }
 
-gpc_status footprint_add(struct footprint *footprint, enum touch_kind kind, const char *where,
+void footprint_use_places(struct footprint *footprint, struct footprint_places *places)
+{
+    places->earlier = footprint->places;
+    footprint->places = places;
+}
+
+gpc_status footprint_add(struct footprint *footprint, enum touch_kind kind, uint32_t place,
                          uint64_t address, uint64_t size)
 {
-    TRY(find_layer(footprint, kind, where));
+    TRY(find_layer(footprint, kind, place));
     struct footprint_layer *layer = &footprint->layers.items[footprint->latest];
     for (uint64_t step; size; address += step, size -= step) {
         uint64_t line = address / LINE, skipped = address % LINE;
@@ -149,10 +148,10 @@ gpc_status footprint_add(struct footprint *footprint, enum touch_kind kind, cons
 
 void footprint_clear(struct footprint *footprint)
 {
-    for (size_t i = 0; i < footprint->layers.count; i++) {
-        free(footprint->layers.items[i].where);
+    for (size_t i = 0; i < footprint->layers.count; i++)
         array_clear(&footprint->layers.items[i].pieces);
-    }
+    for (struct footprint_places *places; (places = footprint->places); places->destroy(places))
+        footprint->places = places->earlier;
     array_clear(&footprint->layers);
     *footprint = (struct footprint){0};
 }

@@ -24,14 +24,25 @@ struct footprint_piece {
     uint64_t mask;
 };
 
+/* Names one launch's places in the source. That is slow, so it waits until a report needs it. */
+struct footprint_places {
+    /* Gives "file:line", or NULL. */
+    const char *(*name)(struct footprint_places *places, uint32_t place);
+    void (*destroy)(struct footprint_places *places);
+    struct footprint_places *earlier;
+};
+
 struct footprint_layer {
     enum touch_kind kind;
-    char *where; /* "file:line", or NULL */
+    struct footprint_places *places; /* or NULL */
+    uint32_t place;                  /* one of those */
     ARRAY(struct footprint_piece) pieces;
     size_t tidy_count; /* the first so many are disjoint and in order */
 };
 
 struct footprint {
+    struct footprint_places
+        *places; /* of the latest launch, or NULL; it owns these and the earlier */
     ARRAY(struct footprint_layer) layers;
     size_t latest; /* the layer that was added to last */
     /* These are set by footprint_seal(). */
@@ -40,9 +51,10 @@ struct footprint {
     size_t piece_count;
 };
 
-/* Bytes may be added in any order and more than once, though ascending order is quickest. `where`
- * is copied. */
-gpc_status footprint_add(struct footprint *footprint, enum touch_kind kind, const char *where,
+/* The footprint takes these, and later additions name places among them. */
+void footprint_use_places(struct footprint *footprint, struct footprint_places *places);
+/* Bytes may be added in any order and more than once, though ascending order is quickest. */
+gpc_status footprint_add(struct footprint *footprint, enum touch_kind kind, uint32_t place,
                          uint64_t address, uint64_t size);
 void footprint_clear(struct footprint *footprint);
 

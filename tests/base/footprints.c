@@ -25,7 +25,7 @@ static void add_at_random(struct footprint *footprint, bool *flags, size_t runs)
                  stride = size + (below(2) ? below(70) : 64 - size % 64);
         for (uint64_t at = below(BYTES), left = below(20); left && at + size <= BYTES;
              at += stride, left--) {
-            assert_ok(footprint_add(footprint, TOUCH_WRITE, "here", BASE + at, size));
+            assert_ok(footprint_add(footprint, TOUCH_WRITE, 0, BASE + at, size));
             memset(flags + at, true, size);
         }
     }
@@ -35,7 +35,7 @@ static bool clashes_at(const struct footprint *footprint, enum touch_kind kind, 
 {
     struct footprint probe = {0};
     struct footprint_clash clash;
-    assert_ok(footprint_add(&probe, kind, NULL, BASE + byte, 1));
+    assert_ok(footprint_add(&probe, kind, 0, BASE + byte, 1));
     assert_ok(footprint_seal(&probe));
     bool clashes = footprints_clash(&probe, footprint, &clash);
     footprint_clear(&probe);
@@ -85,8 +85,8 @@ static void repeats_and_strides_take_little_room(void **state)
 {
     struct footprint footprint = {0};
     for (uint64_t i = 0; i < 100000; i++) {
-        assert_ok(footprint_add(&footprint, TOUCH_READ, NULL, BASE + 8 * below(BYTES / 8), 4));
-        assert_ok(footprint_add(&footprint, TOUCH_ATOMIC, NULL, BASE + BYTES + 16 * i, 4));
+        assert_ok(footprint_add(&footprint, TOUCH_READ, 0, BASE + 8 * below(BYTES / 8), 4));
+        assert_ok(footprint_add(&footprint, TOUCH_ATOMIC, 0, BASE + BYTES + 16 * i, 4));
     }
     assert_in_range(footprint.layers.items[0].pieces.count, 1, 5000);
     assert_ok(footprint_seal(&footprint));

@@ -1,7 +1,9 @@
 /* How the checking device is chosen, and its sub-groups. */
 #include "bugs.h"
 
+#include <sched.h>
 #include <string.h>
+#include <sys/resource.h>
 
 static const char source[] =
     "kernel void facts(global uint *out)\n"
@@ -105,6 +107,50 @@ static void names_a_header_by_its_own_path(void **state)
                  bugs_run(kernel, GPC_RANGE(1), GPC_ARGS(bugs_alloc(1, false))));
 }
 
+static long faults_of_children(void)
+{
+    struct rusage usage;
+    assert_int_equal(getrusage(RUSAGE_CHILDREN, &usage), 0);
+    return usage.ru_minflt;
+}
+
+/* No process runs without a page fault. */
+static void starts_a_process_only_for_a_report(void **state)
+{
+    gpc_kernel *kernel = bugs_kernel(OPENCL_C, "store");
+    int *memory = bugs_alloc(1, false);
+    long before = faults_of_children();
+    assert_ok(bugs_run(kernel, GPC_RANGE(1), GPC_ARGS(memory, 0L, memory)));
+    assert_int_equal(faults_of_children(), before);
+    assert_finding(bugs_run(kernel, GPC_RANGE(1), GPC_ARGS(memory, 1L, memory)), OPENCL_C, "store",
+                   PHRASES("out of bounds"));
+    assert_true(faults_of_children() > before);
+}
+
+static void names_the_line_of_a_module_that_is_gone(void **state)
+{
+    static const char code[] = "kernel void gone(global int *out, volatile global int *flag)\n"
+                               "{ *out = 1; *flag = 1; }\n";
+    gpc_module *module;
+    gpc_kernel *kernel;
+    int *out = bugs_alloc(1, false);
+    volatile int *flag = test_alloc(GPC_MEMORY_HOST, sizeof *flag);
+    *flag = 0;
+    gpc_queue *other = test_queue(fixture.device, 0);
+    assert_ok(gpc_module_create(fixture.device, &GPC_MODULE_DESC(.code = code), &module));
+    assert_ok(gpc_kernel_create(module, "gone", &kernel));
+    assert_ok(
+        gpc_enqueue_launch(other, kernel, GPC_RANGE(1), GPC_ARGS(out, (void *)flag), NULL, NULL));
+    gpc_kernel_release(kernel);
+    gpc_module_release(module);
+    while (!*flag)
+        sched_yield();
+    assert_ok(gpc_enqueue_fill(fixture.queue, out, "", 1, sizeof *out, NULL, NULL));
+    gpc_status status = gpc_queue_finish(fixture.queue);
+    assert_error(GPC_ERROR_CHECK, "kernel \"gone\" writes it at source:2 ",
+                 status == GPC_OK ? gpc_queue_finish(other) : status);
+}
+
 static int count_checking_devices(void)
 {
     gpc_context *context;
@@ -136,6 +182,8 @@ int main(int argc, char **argv)
         TEST(refuses_other_sizes_of_sub_group),
         TEST(is_a_discrete_gpu_with_its_limits),
         TEST(names_a_header_by_its_own_path),
+        TEST(starts_a_process_only_for_a_report),
+        TEST(names_the_line_of_a_module_that_is_gone),
         TEST(is_chosen_only_by_name),
     };
     return RUN_TESTS(tests, argc, argv);

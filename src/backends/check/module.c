@@ -97,8 +97,9 @@ static gpc_status examine(struct native_module *native)
     module->library = native->library;
     module->base = native->map->l_addr;
     module->sub_group_size = *sub_group_size;
-    pthread_mutex_init(&module->lock, NULL);
-    return read_symbols(module);
+    TRY(read_symbols(module));
+    module->lines = lines_create(module->binary, module->base, module->size);
+    return module->lines ? GPC_OK : error_no_memory();
 }
 
 gpc_status check_module_load(struct native_device *device, const struct module_load *load,
@@ -122,8 +123,7 @@ void check_module_unload(struct native_device *device, struct native_module *mod
             region_unlist(checked->variables.items[i]);
         array_clear(&checked->variables);
         array_clear(&checked->locals);
-        lines_clear(checked);
-        pthread_mutex_destroy(&checked->lock);
+        lines_unref(checked->lines);
         free(checked);
     }
     host_module_unload(device, module);

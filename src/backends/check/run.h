@@ -266,9 +266,8 @@ bool sites_open(struct run *run);
 uint32_t sites_add(struct run *run, uintptr_t address, uint32_t caller);
 /* Writes the user's line, and those of the calls that led there. */
 void sites_describe(struct run *run, uint32_t site, char *text, size_t size);
-/* The first of those alone, or NULL. It needs sites_load_lines(). */
-const char *sites_line(struct run *run, uint32_t site);
-void sites_load_lines(struct run *run);
+/* Gives what can name the first of those lines after the launch, or NULL if there is no memory. */
+struct footprint_places *sites_keep(const struct run *run);
 
 static inline uint32_t sites_hash(uintptr_t address, uint32_t caller)
 {

@@ -1,5 +1,6 @@
 /* Numbers the places in the code that a launch reaches, so that a record has room for one. */
 #include "backends/check/run.h"
+#include "base/footprint.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -48,34 +49,64 @@ uint32_t sites_add(struct run *run, uintptr_t address, uint32_t caller)
     return *slot_for(run, address, caller) = count;
 }
 
-void sites_load_lines(struct run *run)
+static void load_lines(struct line_table *lines, const struct site *sites, size_t count)
 {
-    uintptr_t *addresses = calloc(run->sites.count, sizeof *addresses);
-    for (size_t i = 0; addresses && i < run->sites.count; i++)
-        addresses[i] = run->sites.items[i].address;
-    lines_load(run->module, addresses, addresses ? run->sites.count : 0);
+    uintptr_t *addresses = calloc(count, sizeof *addresses);
+    for (size_t i = 0; addresses && i < count; i++)
+        addresses[i] = sites[i].address;
+    lines_load(lines, addresses, addresses ? count : 0);
     free(addresses);
-}
-
-const char *sites_line(struct run *run, uint32_t site)
-{
-    for (; site; site = run->sites.items[site].caller) {
-        const char *places = lines_of(run->module, run->sites.items[site].address);
-        if (*places)
-            return places;
-    }
-    return NULL;
 }
 
 void sites_describe(struct run *run, uint32_t site, char *text, size_t size)
 {
-    sites_load_lines(run);
+    load_lines(run->module->lines, run->sites.items, run->sites.count);
     snprintf(text, size, "an unknown line");
     size_t used = 0, shown = 0;
     for (; site; site = run->sites.items[site].caller) {
-        const char *place = lines_of(run->module, run->sites.items[site].address);
+        const char *place = lines_of(run->module->lines, run->sites.items[site].address);
         for (; *place && shown < CALLS_SHOWN && used < size; place += strlen(place) + 1, shown++)
             used += (size_t)snprintf(text + used, size - used, "%s%s",
                                      shown ? ", called from " : "", place);
     }
+}
+
+/* A launch's sites, kept for as long as its footprint. */
+struct kept_sites {
+    struct footprint_places places;
+    struct line_table *lines;
+    size_t count;
+    struct site sites[];
+};
+
+static const char *name_kept_site(struct footprint_places *places, uint32_t site)
+{
+    const struct kept_sites *kept = CONTAINER_OF(places, struct kept_sites, places);
+    load_lines(kept->lines, kept->sites, kept->count);
+    for (; site; site = kept->sites[site].caller) {
+        const char *line = lines_of(kept->lines, kept->sites[site].address);
+        if (*line)
+            return line;
+    }
+    return NULL;
+}
+
+static void destroy_kept_sites(struct footprint_places *places)
+{
+    struct kept_sites *kept = CONTAINER_OF(places, struct kept_sites, places);
+    lines_unref(kept->lines);
+    free(kept);
+}
+
+struct footprint_places *sites_keep(const struct run *run)
+{
+    size_t bytes = run->sites.count * sizeof(struct site);
+    struct kept_sites *kept = malloc(sizeof *kept + bytes);
+    if (!kept)
+        return NULL;
+    kept->places = (struct footprint_places){.name = name_kept_site, .destroy = destroy_kept_sites};
+    kept->lines = lines_ref(run->module->lines);
+    kept->count = run->sites.count;
+    memcpy(kept->sites, run->sites.items, bytes);
+    return &kept->places;
 }

@@ -6,8 +6,6 @@
 #include "base/error.h"
 #include "base/footprint.h"
 
-#include <stdlib.h>
-
 static enum touch_kind kind_of(record access)
 {
     enum deed deed = deed_of(access);
@@ -18,7 +16,7 @@ static enum touch_kind kind_of(record access)
 
 /* Neighbours that are alike go in as one range. */
 static gpc_status list_column(const record *cells, uint32_t cell_shift, uintptr_t start,
-                              const char **lines, struct footprint *footprint)
+                              struct footprint *footprint)
 {
     size_t count = (size_t)1 << (CHUNK_SHIFT - cell_shift);
     for (size_t first = 0, end = 1; first < count; first = end++) {
@@ -26,16 +24,20 @@ static gpc_status list_column(const record *cells, uint32_t cell_shift, uintptr_
         if (!access)
             continue;
         while (end < count && cells[end] && kind_of(cells[end]) == kind_of(access) &&
-               lines[site_of(cells[end])] == lines[site_of(access)])
+               site_of(cells[end]) == site_of(access))
             end++;
-        TRY(footprint_add(footprint, kind_of(access), lines[site_of(access)],
+        TRY(footprint_add(footprint, kind_of(access), site_of(access),
                           start + (first << cell_shift), (end - first) << cell_shift));
     }
     return GPC_OK;
 }
 
-static gpc_status list_chunks(struct run *run, const char **lines, struct footprint *footprint)
+gpc_status touches_list(struct run *run, struct footprint *footprint)
 {
+    struct footprint_places *places = sites_keep(run);
+    if (!places)
+        return error_no_memory();
+    footprint_use_places(footprint, places);
     for (size_t i = 0; i < run->touched.count; i++) {
         struct touched_chunk touched = run->touched.items[i];
         const struct region *region = touched.shadow->region;
@@ -45,20 +47,7 @@ static gpc_status list_chunks(struct run *run, const char **lines, struct footpr
         for (int column = 0; is_listed && column < RECORDS_PER_CELL; column++)
             if (chunk->columns[column])
                 TRY(list_column(chunk->columns[column], chunk->cell_shift, chunk_start(touched),
-                                lines, footprint));
+                                footprint));
     }
     return GPC_OK;
-}
-
-gpc_status touches_list(struct run *run, struct footprint *footprint)
-{
-    const char **lines = (const char **)calloc(run->sites.count, sizeof *lines);
-    if (!lines)
-        return error_no_memory();
-    sites_load_lines(run);
-    for (uint32_t site = 0; site < run->sites.count; site++)
-        lines[site] = sites_line(run, site);
-    gpc_status status = list_chunks(run, lines, footprint);
-    free((void *)lines);
-    return status;
 }

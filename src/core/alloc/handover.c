@@ -18,7 +18,7 @@ static gpc_status add_allocation(const struct command *command, struct footprint
 {
     const struct handover *handover = (const struct handover *)command;
     return footprint_add(footprint,
-                         command->type->kind == GPC_COMMAND_FREE ? TOUCH_FREE : TOUCH_ALLOC, NULL,
+                         command->type->kind == GPC_COMMAND_FREE ? TOUCH_FREE : TOUCH_ALLOC, 0,
                          (uintptr_t)handover->pointer, handover->size);
 }
 

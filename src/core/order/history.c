@@ -128,13 +128,13 @@ static void describe_side(char *text, size_t size, const struct footprint_layer 
         [TOUCH_READ] = "reads", [TOUCH_WRITE] = "writes",    [TOUCH_ATOMIC] = "atomically changes",
         [TOUCH_POLL] = "reads", [TOUCH_ALLOC] = "allocates", [TOUCH_FREE] = "frees",
     };
+    const char *where = layer->places ? layer->places->name(layer->places, layer->place) : NULL;
     char number[64];
     snprintf(number, sizeof number, "command %" PRIu64 " of queue %" PRIu64, site->number,
              site->queue);
     if (kernel)
         snprintf(text, size, "kernel \"%.200s\" %s it at %.400s (%s, %s)", kernel,
-                 verbs[layer->kind], layer->where ? layer->where : "an unknown line",
-                 site->function, number);
+                 verbs[layer->kind], where ? where : "an unknown line", site->function, number);
     else
         snprintf(text, size, "%s %s it (%s)", site->function, verbs[layer->kind], number);
 }

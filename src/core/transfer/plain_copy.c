@@ -19,8 +19,8 @@ static void visit_pointers(const struct command *command, pointer_visitor *visit
 static gpc_status add_footprint(const struct command *command, struct footprint *footprint)
 {
     const struct plain_copy *copy = (const struct plain_copy *)command;
-    TRY(footprint_add(footprint, TOUCH_READ, NULL, (uintptr_t)copy->from, copy->bytes));
-    return footprint_add(footprint, TOUCH_WRITE, NULL, (uintptr_t)copy->to, copy->bytes);
+    TRY(footprint_add(footprint, TOUCH_READ, 0, (uintptr_t)copy->from, copy->bytes));
+    return footprint_add(footprint, TOUCH_WRITE, 0, (uintptr_t)copy->to, copy->bytes);
 }
 
 static uint32_t download_traits(const struct command *command)

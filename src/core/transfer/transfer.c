@@ -57,7 +57,7 @@ static gpc_status add_rows(struct footprint *footprint, enum touch_kind kind,
         return GPC_OK;
     for (gpc_position row = {0}; row.z < extent->depth; row.z++)
         for (row.y = 0; row.y < extent->height; row.y++)
-            TRY(footprint_add(footprint, kind, NULL,
+            TRY(footprint_add(footprint, kind, 0,
                               (uintptr_t)block_at(&endpoint->block, row).pointer, extent->width));
     return GPC_OK;
 }
