@@ -49,6 +49,16 @@ enum check_access {
     CHECK_ATOMIC_COMPARE,
 };
 
+/* What is done at the address that a pointer moves to. */
+enum check_use {
+    CHECK_UNUSED, /* nothing yet */
+    CHECK_USED,
+    /* The same, but the pointer may have been outside its own memory before it moved, as in
+     * `vload4(i, p - 1)`. So it is traced only if it is an argument or a variable as it was given.
+     */
+    CHECK_USED_LOOSELY,
+};
+
 /* Among the flags of a sub-group's barrier: it does not need items that returned with nothing done,
  * as CUDA C++ allows of a vote or a __syncwarp(). */
 #define CHECK_SPARES_EARLY_LEAVERS 0x100u
@@ -95,7 +105,7 @@ struct check_calls {
     void *(*variable)(const struct check_variable *variable, const void *from);
     /* A pointer that moves by more bytes than this may have come to other memory that is valid. */
     unsigned long (*safe_distance)(void);
-    void (*move)(const void *origin, const void *address, int is_accessed, const void *from);
+    void (*move)(const void *origin, const void *address, enum check_use use, const void *from);
 
     void *(*allocate)(unsigned long size);
     void (*release)(void *pointer, const void *from);

@@ -147,6 +147,21 @@ static void keeps_to_a_view_of_a_buffer(void **state)
                  "argument 0");
 }
 
+static void keeps_vectors_and_sums_out_of_the_next_view(void **state)
+{
+    for (int form = 0; form < 9; form++) {
+        gpc_buffer *whole = make_buffer(GPC_ACCESS_DEFAULT, (int[64]){0});
+        gpc_buffer *first = make_view(whole, 0, 16), *second = make_view(whole, 16, 16);
+        assert_ok(RUN(OPENCL_C, "reach", first, 12L, form, second));
+        assert_ok(RUN(OPENCL_C, "reach", second, 0L, form, first));
+        assert_ok(RUN(OPENCL_C, "reach", whole, 16L, form, second));
+        /* One form starts inside the view, and runs over its end. */
+        if (form < 7)
+            assert_finds(OPENCL_C, "reach", (first, form == 1 ? 13L : 16L, form, second),
+                         "out of bounds", "offset 64 ", "argument 0");
+    }
+}
+
 static void finds_a_write_to_what_is_read_only(void **state)
 {
     static const char kind[] = "write to read-only memory";
@@ -221,6 +236,7 @@ int main(int argc, char **argv)
         TEST(finds_null_and_the_hosts_own_memory),
         TEST(checks_memory_that_the_host_shares),
         TEST(keeps_to_a_view_of_a_buffer),
+        TEST(keeps_vectors_and_sums_out_of_the_next_view),
         TEST(finds_a_write_to_what_is_read_only),
         TEST(a_copy_carries_what_is_unwritten),
         TEST(refuses_a_copy_just_past_the_end),

@@ -42,6 +42,7 @@ static const struct bug bugs[] = {
     {CU, "constant_store", {"write to read-only memory", "constant \"table\""}},
     {CL, "into_argument", {OUTSIDE, "argument 0 (\"a\")"}},
     {CL, "moved_into_argument", {OUTSIDE, "argument 0 (\"a\")"}},
+    {CL, "vector_into_argument", {OUTSIDE, "argument 0 (\"a\")"}},
     {CL, "built_in", {OUTSIDE, "offset 1024 "}},
     {CL, "vector_index", {OUTSIDE, "index 4 "}},
     {CL, "private_scalar", {OUTSIDE, "offset 4 of the private variable \"own\""}},

@@ -123,7 +123,7 @@ static struct area *find_area_left(struct run *run, uint32_t site, uintptr_t ori
 
 /* Only a move into other valid memory is a finding by itself. Any other access that is out of
  * bounds will be found when it is made, and this leaves a note of where its pointer came from. */
-bool accesses_check_move(struct run *run, uintptr_t origin, uintptr_t address, bool is_accessed,
+bool accesses_check_move(struct run *run, uintptr_t origin, uintptr_t address, enum check_use use,
                          const void *from)
 {
     uint32_t site = sites_find(run, from);
@@ -139,6 +139,7 @@ bool accesses_check_move(struct run *run, uintptr_t origin, uintptr_t address, b
     run->strayed_to = address;
     run->strayed_from = home;
 
+    bool is_accessed = use == CHECK_USED || (use == CHECK_USED_LOOSELY && origin == home->start);
     /* A pointer that is not used yet may rest anywhere near its own memory. */
     const struct area *reached = areas_find_known(run, address, 1, false);
     if (is_accessed ? !reached && !is_in_module

@@ -187,11 +187,11 @@ static unsigned long on_safe_distance(void)
     return current->has_neighbours ? 0 : (unsigned long)1 << 26;
 }
 
-ON_FIBERS static void on_move(const void *origin, const void *address, int is_accessed,
+ON_FIBERS static void on_move(const void *origin, const void *address, enum check_use use,
                               const void *from)
 {
     require(current,
-            accesses_check_move(current, (uintptr_t)origin, (uintptr_t)address, is_accessed, from));
+            accesses_check_move(current, (uintptr_t)origin, (uintptr_t)address, use, from));
 }
 
 static void *on_allocate(unsigned long size)

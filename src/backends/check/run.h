@@ -325,7 +325,7 @@ static inline bool area_is_local(const struct area *area)
 /* accesses.c */
 bool accesses_check(struct run *run, uintptr_t address, size_t size, enum check_access kind,
                     const void *from);
-bool accesses_check_move(struct run *run, uintptr_t origin, uintptr_t address, bool is_accessed,
+bool accesses_check_move(struct run *run, uintptr_t origin, uintptr_t address, enum check_use use,
                          const void *from);
 /* Keeps the launch's first finding, and gives false. */
 bool run_find(struct run *run, struct finding finding);

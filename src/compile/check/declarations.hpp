@@ -8,7 +8,7 @@ void __gpc_check_narrow_atomic();
 unsigned long long __gpc_check_meet(unsigned long long items, unsigned long long value);
 void *__gpc_check_variable(const check_variable *variable) __attribute__((const));
 unsigned long __gpc_check_safe_distance() __attribute__((const));
-void __gpc_check_move(const volatile void *origin, const volatile void *address, bool is_accessed);
+void __gpc_check_move(const volatile void *origin, const volatile void *address, check_use use);
 void __gpc_check_bad_index(long index, unsigned long count);
 /* Copies bytes that the source may only be about to write. */
 void __gpc_check_peek(void *to, const volatile void *from, unsigned long size);

@@ -264,9 +264,9 @@ unsigned __gpc_check_barrier(unsigned place, unsigned flags)
     return flags;
 }
 
-void __gpc_check_move(const volatile void *origin, const volatile void *address, bool is_accessed)
+void __gpc_check_move(const volatile void *origin, const volatile void *address, check_use use)
 {
-    calls.move((const void *)origin, (const void *)address, is_accessed, FROM);
+    calls.move((const void *)origin, (const void *)address, use, FROM);
 }
 
 void __gpc_check_bad_index(long index, size_t count)

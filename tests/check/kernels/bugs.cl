@@ -76,9 +76,33 @@ CASE(moved_into_argument)
     a[ID] = 1;
 }
 
+CASE(vector_into_argument)
+{
+    if (ID < 64)
+        vstore4((int4)1, (bug ? (b - a) / 4 : 0) + ID, a); /* @vector_into_argument */
+}
+
 CASE(built_in)
 {
     vstore4((int4)ITEM, ITEM + bug, a); /* @built_in */
+}
+
+/* Each form accesses `p[index]`. The last two get there by way of an address outside `p`. */
+kernel void reach(global int *p, long index, int form, global int *other)
+{
+    int4 seen = 0;
+    switch (form) {
+    case 0: seen = vload4(index / 4, p); break;
+    case 1: seen = vload4(0, p + index); break;
+    case 2: vstore4(seen, index / 4, p); break;
+    case 3: vstore4(seen, 0, p + index); break;
+    case 4: seen = as_int4(vload_half4(index / 2, (global half *)p)); break;
+    case 5: seen = *(p + index); break;
+    case 6: seen = *(global int4 *)(p + index); break;
+    case 7: seen = vload4(1, p - 4 + index); break;
+    case 8: seen = *(p - 1 + (index + 1)) + (int)(&*(p + 16) - p); break;
+    }
+    *other = seen.x + seen.y + seen.z + seen.w;
 }
 
 void count_down(int *from, int count)

@@ -31,12 +31,23 @@ template <class T, int N> __CL_FUNCTION void __store_lanes(__shaped<T, N> value,
     __store_each(value, const_cast<T *>(to), __lanes_of<N>());
 }
 
+//: __lanes_at
+/* `base + start`. The checking device is told where the N components there were reached from. */
+template <int N, class T> __CL_FUNCTION T *__lanes_at(T *base, size_t start)
+{
+#ifdef __GPC_CHECK
+    ::__gpc_check_move(base, base + start, ::CHECK_USED_LOOSELY);
+    ::__gpc_check_move(base + start, base + start + (N - 1), ::CHECK_USED);
+#endif
+    return base + start;
+}
+
 //: __CL_VLOAD
 /* `part` brings in the vector of that width. */
 #define __CL_VLOAD(name, N, part)                                                                  \
     template <class T> __CL_FUNCTION auto name(size_t offset, const volatile T *base)              \
     {                                                                                              \
-        return __load_lanes<__element<T>, N>(base + offset * N);                                   \
+        return __load_lanes<__element<T>, N>(__lanes_at<N>(base, offset * N));                     \
     }
 __CL_VLOAD(vload$n, $n, float$n)
 
@@ -44,7 +55,7 @@ __CL_VLOAD(vload$n, $n, float$n)
 #define __CL_VSTORE(name, N, part)                                                                 \
     template <class V, class T> __CL_FUNCTION void name(V value, size_t offset, volatile T *base)  \
     {                                                                                              \
-        __store_lanes<T, N>(value, base + offset * N);                                             \
+        __store_lanes<T, N>(value, __lanes_at<N>(base, offset * N));                               \
     }
 __CL_VSTORE(vstore$n, $n, float$n)
 
@@ -53,7 +64,7 @@ __CL_VSTORE(vstore$n, $n, float$n)
 template <bool aligned, int N> __CL_FUNCTION half *__half_address(size_t offset, const void *base)
 {
     constexpr int stride = aligned && N == 3 ? 4 : N;
-    return (half *)__builtin_assume_aligned((const half *)base + offset * stride,
+    return (half *)__builtin_assume_aligned(__lanes_at<N>((const half *)base, offset * stride),
                                             sizeof(half) * (aligned ? stride : 1));
 }
 

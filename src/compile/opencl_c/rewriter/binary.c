@@ -67,15 +67,26 @@ static bool is_checked_move(const struct parser *parser, const struct expression
            !(left->type->qualifiers & (QUALIFIER_VOLATILE | QUALIFIER_RESTRICT));
 }
 
+void use_checked_sum(const struct expression *pointer)
+{
+    if (pointer->checked_use)
+        piece_set(pointer->checked_use, "::CHECK_USED_LOOSELY");
+}
+
 static struct expression *pointer_sum(struct parser *parser, struct expression *left,
                                       const struct token *operation, struct expression *right)
 {
     const struct type *type = is_pointer(left) ? left->type : right->type;
     if (is_pointer(left) && is_pointer(right))
         type = type_integer(8, false);
-    if (is_checked_move(parser, left, operation))
-        return expression_new(parser, left->at, type,
-                              COMPOSE("__moved<false, false>(%t, %t)", left->text, right->text));
+    if (is_checked_move(parser, left, operation)) {
+        struct text use = text_at(parser->unit, left->at, "::CHECK_UNUSED");
+        struct expression *moved =
+            expression_new(parser, left->at, type,
+                           COMPOSE("__moved<%t, false>(%t, %t)", use, left->text, right->text));
+        moved->checked_use = use.first;
+        return moved;
+    }
     if (!is_void_pointer(left) && !is_void_pointer(right))
         return expression_new(parser, left->at, type,
                               join(parser, left->text, operation, right->text));

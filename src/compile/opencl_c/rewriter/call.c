@@ -222,6 +222,17 @@ static struct expression *call_overloaded(struct parser *parser, const struct to
                       write_arguments(parser, true, arguments));
 }
 
+/* With an offset of 0, vloadn and vstoren access what their last argument points to. */
+static void note_vector_access(const struct token *name, const struct arguments *arguments)
+{
+    const char *text = name->word->text;
+    if (arguments->count < 2 || (strncmp(text, "vload", 5) != 0 && strncmp(text, "vstore", 6) != 0))
+        return;
+    struct value offset = arguments->data[arguments->count - 2]->value;
+    if (offset.known && offset.integer == 0)
+        use_checked_sum(arguments->data[arguments->count - 1]);
+}
+
 struct expression *parse_call(struct parser *parser, const struct token *name)
 {
     const struct symbol *symbol = name->word->symbol;
@@ -229,6 +240,8 @@ struct expression *parse_call(struct parser *parser, const struct token *name)
     if (form)
         return form;
     struct arguments arguments = parse_arguments(parser);
+    if (!symbol)
+        note_vector_access(name, &arguments);
     if (!symbol || (token_is(name, "printf") && !symbol->function->defined))
         return call_built_in(parser, name, &arguments);
     if (symbol->function->declared.attributes.overloadable)

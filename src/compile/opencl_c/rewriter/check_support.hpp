@@ -3,13 +3,13 @@
 /* `from + count`. The checker is told of a move that may have reached other memory, so that it
  * knows which allocation the pointer came from. Variables at program scope lie side by side, and
  * the compiler does not report reads of constant ones, so it is told of every move in those. */
-template <bool is_accessed, bool always, class T>
+template <::check_use use, bool always, class T>
 __forceinline__ T *__moved(T *from, long count)
 {
     T *to = from + count;
     unsigned long safe = ::__gpc_check_safe_distance();
     if (always || count * sizeof(T) + safe > 2 * safe)
-        ::__gpc_check_move(from, to, is_accessed);
+        ::__gpc_check_move(from, to, use);
     return to;
 }
 
@@ -36,7 +36,7 @@ template <class T> __forceinline__ T __copied(const T &object)
 
 template <class T> __forceinline__ T *&__move_by(T *&pointer, long count)
 {
-    return pointer = __moved<false, false>(pointer, count);
+    return pointer = __moved<::CHECK_UNUSED, false>(pointer, count);
 }
 
 #define __CL_CHECKED_VARIABLE(name, source_name, is_local, ...)                                    \

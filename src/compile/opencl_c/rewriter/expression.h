@@ -83,6 +83,11 @@ struct expression *finish_change(struct parser *parser, const struct expression 
 struct expression *as_value(struct parser *parser, struct expression *expression);
 /* Makes it a value with its C type even where C++ has bool, for an overload or a template. */
 struct expression *as_argument(struct parser *parser, struct expression *expression);
+/* For the checking device. An object is not accessed if it is an array, or if only its address is
+ * taken. `start` is its first token. */
+bool is_object_accessed(const struct token *start, const struct type *type);
+/* Tells that device, if the pointer is a sum, that there is an access at it. */
+void use_checked_sum(const struct expression *pointer);
 /* Checks that it may be assigned to. */
 struct expression *as_target(struct parser *parser, struct expression *expression);
 struct expression *cast_to(struct parser *parser, struct expression *expression,

@@ -129,6 +129,7 @@ struct expression {
     struct value address;        /* of an lvalue that is reached from a constant pointer */
     struct selection *selection; /* if it is components of a vector */
     struct chars *string;        /* if it is a string literal */
+    struct piece *checked_use;   /* if it is a pointer that the checking device sees moved */
     bool is_lvalue;
     bool is_launch_index; /* an id or a size, straight from a work-item function */
     bool is_truth;        /* an int in C that is a bool in C++ */

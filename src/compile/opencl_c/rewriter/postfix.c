@@ -139,15 +139,20 @@ struct expression *parse_primary(struct parser *parser)
     return inner;
 }
 
-/* For the checking device: see check_support.hpp. An element is not accessed if it is an array, or
- * if only its address is taken. `type` is the pointer's own, which may be an array. */
+bool is_object_accessed(const struct token *start, const struct type *type)
+{
+    const struct token *before = start - 1;
+    while (token_is(before, "("))
+        before--;
+    return type->kind != TYPE_ARRAY && !token_is(before, "&");
+}
+
+/* For the checking device: see check_support.hpp. `type` is the pointer's own, which may be an
+ * array. */
 static struct text write_checked_element(struct parser *parser, const struct expression *pointer,
                                          const struct type *type, struct text index, bool is_member)
 {
-    const struct token *before = pointer->at - 1;
-    while (token_is(before, "("))
-        before--;
-    bool is_accessed = type->target->kind != TYPE_ARRAY && !token_is(before, "&");
+    bool is_accessed = is_object_accessed(pointer->at, type->target);
     bool is_array = type->kind == TYPE_ARRAY;
     bool is_struct = type->target->kind == TYPE_VECTOR || type->target->kind == TYPE_RECORD;
     bool always = type->target->qualifiers & SPACE_CONSTANT ||
@@ -156,7 +161,8 @@ static struct text write_checked_element(struct parser *parser, const struct exp
         !(type->qualifiers & SPACE_SHARED))
         index = COMPOSE("__index((%t), %s)", index, FORMAT("%ju", (uintmax_t)type->length));
     return COMPOSE("%s__moved<%s, %s>(%t, (%t)))", is_accessed && is_struct ? "__object_at(" : "(*",
-                   is_accessed ? "true" : "false", always ? "true" : "false", pointer->text, index);
+                   is_accessed ? "::CHECK_USED" : "::CHECK_UNUSED", always ? "true" : "false",
+                   pointer->text, index);
 }
 
 static struct expression *parse_subscript(struct parser *parser, struct expression *base)

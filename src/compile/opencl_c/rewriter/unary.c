@@ -102,6 +102,8 @@ static struct expression *dereference(struct parser *parser, const struct token 
     if (as_value(parser, pointer)->type->kind != TYPE_POINTER)
         FAIL(at, "'*' needs a pointer");
     const struct type *type = pointer->type->target;
+    if (is_object_accessed(at, type))
+        use_checked_sum(pointer);
     bool is_checked = parser->checks && !parser->needs_constant && !is_unaligned &&
                       type_size(type) && (type->kind == TYPE_VECTOR || type->kind == TYPE_RECORD) &&
                       !token_is(at - 1, "&");
