@@ -105,7 +105,7 @@ static cl_int answer_group(const gpc_kernel_info *info, cl_device_id device, siz
         memcpy(group, (size_t[]){count * sub_group_size(info), 1, 1}, sizeof group);
 
     size_t items = 1;
-    for (size_t i = 0; i < bytes / sizeof(size_t); i++)
+    for (size_t i = 0; i < 3 && i < bytes / sizeof(size_t); i++)
         items *= group[i];
     if (!count || count_sub_groups(info, items) != count || items > info->max_group_size ||
         group[0] > device->info->max_group[0])
