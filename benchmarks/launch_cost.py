@@ -14,7 +14,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 INSTRUCTION_BUDGET = 300
-LAUNCHES = 2000
+# Enough for the shorter run to make all the events that a queue's checkpoints then reuse.
+LAUNCHES = 5000
 ALLOCATORS = {"malloc", "calloc", "realloc", "reallocarray", "aligned_alloc", "posix_memalign"}
 ALLOCATORS |= {"memalign", "strdup", "mmap"}
 
